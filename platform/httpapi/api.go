@@ -1,0 +1,106 @@
+// Package httpapi is the frame of the HTTP API: Huma with our rules for keys,
+// errors and strict input. Modules add their operations with Register.
+package httpapi
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"unicode/utf8"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/swaggest/swgui/v5emb"
+)
+
+// JSON is the media type of requests and answers.
+const JSON = "application/json"
+
+//nolint:gochecknoinits // Huma keeps these choices in package variables.
+func init() {
+	huma.NewError = humaProblem
+	huma.DefaultArrayNullable = false
+	huma.ValidateStrictCasing = true
+}
+
+// Config describes an API.
+type Config struct {
+	Title, Version, Description string
+	Authenticate                Authenticator
+	Logger                      *slog.Logger
+}
+
+// An API is an http.Handler, and the OpenAPI document that describes it.
+type API struct {
+	huma         huma.API
+	mux          *http.ServeMux
+	authenticate Authenticator
+	logger       *slog.Logger
+}
+
+// New returns an API that serves /openapi.json and /docs.
+func New(cfg Config) *API {
+	config := huma.DefaultConfig(cfg.Title, cfg.Version)
+	config.Info.Description = cfg.Description
+	config.CreateHooks = nil // they would add $schema to every answer
+	config.DocsPath, config.SchemasPath = "", ""
+	format := huma.Format{Marshal: encode, Unmarshal: decode}
+	config.Formats = map[string]huma.Format{JSON: format, "json": format}
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
+		bearerScheme: {Type: "http", Scheme: "bearer", Description: "A key of any role."},
+		queryScheme:  {Type: "apiKey", In: "query", Name: keyParam, Description: "A public key, so that a CDN can cache the answer."},
+	}
+
+	mux := http.NewServeMux()
+	docs := v5emb.New(cfg.Title, "/openapi.json", "/docs/")
+	mux.Handle("GET /docs", docs)
+	mux.Handle("GET /docs/", docs)
+	return &API{huma: humago.New(mux, config), mux: mux, authenticate: cfg.Authenticate, logger: cfg.Logger}
+}
+
+// OpenAPI returns the document, with the operations registered so far.
+func (a *API) OpenAPI() *huma.OpenAPI { return a.huma.OpenAPI() }
+
+// Handle serves something outside the document, such as a static page, without a key.
+func (a *API) Handle(pattern string, handler http.Handler) { a.mux.Handle(pattern, handler) }
+
+func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	if _, pattern := a.mux.Handler(r); pattern == "" {
+		w = &unrouted{ResponseWriter: w, request: r}
+	}
+	a.mux.ServeHTTP(w, r)
+}
+
+// unrouted rewords the mux's plain-text 404 and 405 as problems.
+type unrouted struct {
+	http.ResponseWriter
+	request *http.Request
+}
+
+func (u *unrouted) WriteHeader(status int) {
+	writeProblem(u.ResponseWriter, Errorf(status, "there is no call %.10s %.200s; /docs lists them", u.request.Method, u.request.URL.Path))
+}
+
+func (*unrouted) Write(text []byte) (int, error) { return len(text), nil }
+
+func writeProblem(w http.ResponseWriter, problem *Problem) {
+	for name, values := range problem.GetHeaders() {
+		w.Header()[name] = values
+	}
+	w.Header().Set("Content-Type", problemType)
+	w.WriteHeader(problem.Status)
+	_ = encode(w, problem) // a client that has left cannot be told
+}
+
+func encode(w io.Writer, value any) error { return json.NewEncoder(w).Encode(value) }
+
+func decode(body []byte, into any) error {
+	// The decoder would replace such bytes silently, and so change an id.
+	if !utf8.Valid(body) {
+		return errors.New("not valid UTF-8")
+	}
+	return json.Unmarshal(body, into)
+}

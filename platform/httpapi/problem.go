@@ -1,0 +1,103 @@
+package httpapi
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+// MaxFaults is the most faults that one answer names.
+const MaxFaults = 20
+
+// A Problem is an error that is safe to show to a client, in the form of RFC 9457.
+type Problem struct {
+	Title  string  `json:"title" example:"Unprocessable Entity"`
+	Status int     `json:"status" example:"422"`
+	Detail string  `json:"detail" example:"body.events[3].user_id: a like needs it"`
+	Errors []Fault `json:"errors,omitempty" doc:"What is wrong with the request; the first 20 faults."`
+
+	cause error
+}
+
+// A Fault is one thing wrong with a request.
+type Fault struct {
+	Location string `json:"location" example:"body.events[3].user_id"`
+	Message  string `json:"message" example:"a like needs it"`
+}
+
+func (f Fault) String() string { return f.Location + ": " + f.Message }
+
+// Errorf returns a Problem with the given HTTP status.
+func Errorf(status int, format string, args ...any) *Problem {
+	return &Problem{Title: http.StatusText(status), Status: status, Detail: fmt.Sprintf(format, args...)}
+}
+
+// Invalid returns the Problem of a request with one fault.
+func Invalid(location, format string, args ...any) *Problem {
+	return Faulty([]Fault{{location, fmt.Sprintf(format, args...)}})
+}
+
+// Faulty returns the Problem of a request with at least one fault.
+func Faulty(faults []Fault) *Problem { return withFaults(http.StatusUnprocessableEntity, faults) }
+
+// Unavailable returns a Problem that asks the client to try again. The cause
+// is logged, and not shown.
+func Unavailable(detail string, cause error) *Problem {
+	problem := Errorf(http.StatusServiceUnavailable, "%s", detail)
+	problem.cause = cause
+	return problem
+}
+
+func withFaults(status int, faults []Fault) *Problem {
+	shown := make([]Fault, min(len(faults), MaxFaults))
+	for i := range shown {
+		// Both parts may quote the request, and an answer must stay small.
+		shown[i] = Fault{fmt.Sprintf("%.200s", faults[i].Location), fmt.Sprintf("%.300s", faults[i].Message)}
+	}
+	problem := Errorf(status, "%s", shown[0])
+	problem.Errors = shown
+	return problem
+}
+
+func (p *Problem) Error() string { return p.Detail }
+
+// GetStatus implements huma.StatusError.
+func (p *Problem) GetStatus() int { return p.Status }
+
+// GetHeaders implements huma.HeadersError.
+func (p *Problem) GetHeaders() http.Header {
+	switch p.Status {
+	case http.StatusServiceUnavailable, http.StatusTooManyRequests:
+		return http.Header{"Retry-After": {"1"}}
+	case http.StatusUnauthorized:
+		return http.Header{"Www-Authenticate": {"Bearer"}}
+	}
+	return nil
+}
+
+// ContentType implements huma.ContentTypeFilter.
+func (*Problem) ContentType(string) string { return problemType }
+
+const problemType = "application/problem+json"
+
+// humaProblem words the errors that Huma finds itself. Its own would echo the
+// request without limit.
+func humaProblem(status int, message string, errs ...error) huma.StatusError {
+	var faults []Fault
+	for _, err := range errs {
+		if detail, ok := errors.AsType[*huma.ErrorDetail](err); ok {
+			faults = append(faults, Fault{detail.Location, strings.Replace(detail.Message, "unexpected property", "unknown field", 1)})
+		}
+	}
+	switch {
+	case len(faults) > 0:
+		return withFaults(status, faults)
+	case status == http.StatusInternalServerError:
+		// Handlers' errors never get here, so this is a body that broke off.
+		status = http.StatusBadRequest
+	}
+	return Errorf(status, "%s", message)
+}

@@ -1,0 +1,93 @@
+// Package rediscache shares versioned values between replicas through Redis.
+//
+// Nothing in it has to survive: when Redis is flushed, slow or down, every
+// read is a miss and the caller computes the value itself.
+package rediscache
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/maintnotifications"
+)
+
+const (
+	// timeout is about what it costs to compute a value instead.
+	timeout = 200 * time.Millisecond
+	// pause is how long Redis is left alone after a failure.
+	pause = 2 * time.Second
+)
+
+// put replaces a value whole, unless a newer version is there.
+var put = redis.NewScript(`
+	if (tonumber(redis.call('HGET', KEYS[1], 'version')) or 0) <= tonumber(ARGV[1]) then
+		redis.call('HSET', KEYS[1], 'version', ARGV[1], 'value', ARGV[2])
+		redis.call('PEXPIRE', KEYS[1], ARGV[3])
+	end
+	return 0`)
+
+// A Cache is one namespace in Redis. A nil Cache holds nothing.
+type Cache struct {
+	client   *redis.Client
+	prefix   string
+	logger   *slog.Logger
+	failedAt atomic.Pointer[time.Time] // nil while Redis answers
+}
+
+// Open returns a cache whose keys start with prefix. It does not connect yet.
+func Open(url, prefix string, logger *slog.Logger) (*Cache, error) {
+	options, err := redis.ParseURL(url)
+	if err != nil {
+		// The parser's message quotes the URL, which may hold a password.
+		return nil, errors.New("not a Redis URL, such as redis://:password@host:6379/0")
+	}
+	options.ContextTimeoutEnabled = true
+	options.MaxRetries, options.DialerRetries = 1, 1
+	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	return &Cache{client: redis.NewClient(options), prefix: prefix + ":", logger: logger}, nil
+}
+
+// Get returns the value of key, or nil.
+func (c *Cache) Get(ctx context.Context, key string) (value []byte) {
+	c.try(ctx, func(ctx context.Context) (err error) {
+		value, err = c.client.HGet(ctx, c.prefix+key, "value").Bytes()
+		return err
+	})
+	return value
+}
+
+// Put stores a value for ttl, unless key has a higher version.
+func (c *Cache) Put(ctx context.Context, key string, version int64, value []byte, ttl time.Duration) {
+	c.try(ctx, func(ctx context.Context) error {
+		return put.Run(ctx, c.client, []string{c.prefix + key}, version, value, ttl.Milliseconds()).Err()
+	})
+}
+
+func (c *Cache) try(ctx context.Context, call func(context.Context) error) {
+	if c == nil {
+		return
+	}
+	if failedAt := c.failedAt.Load(); failedAt != nil && time.Since(*failedAt) < pause {
+		return
+	}
+	callCtx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	switch err := call(callCtx); {
+	case err == nil || errors.Is(err, redis.Nil):
+		if c.failedAt.Swap(nil) != nil {
+			c.logger.InfoContext(ctx, "Redis answers again")
+		}
+	case ctx.Err() == nil && c.failedAt.Swap(new(time.Now())) == nil:
+		c.logger.WarnContext(ctx, "Redis does not answer; going on without it", "error", err)
+	}
+}
+
+// Ping checks that Redis answers.
+func (c *Cache) Ping(ctx context.Context) error { return c.client.Ping(ctx).Err() }
+
+// Close drops the connections.
+func (c *Cache) Close() error { return c.client.Close() }
