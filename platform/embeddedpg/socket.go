@@ -23,7 +23,9 @@ type socket struct {
 // folder or $TMPDIR may exceed. The folder's mode, 0700, is the database's access control.
 func newSocket(dataDir string) (socket, error) {
 	if stale, err := lastSocket(dataDir); err == nil {
-		_ = stale.remove() // if the link stays, making the new one fails below
+		// Only if empty: since a reboot, the name may have passed to someone else.
+		_ = os.Remove(stale.dir)
+		_ = os.Remove(stale.link) // if it stays, making the new link fails below
 	}
 	dir, err := os.MkdirTemp("/tmp", "hotboard-socket-")
 	if err != nil {
@@ -42,12 +44,7 @@ func lastSocket(dataDir string) (socket, error) {
 	return socket{dir: dir, link: link}, err
 }
 
-func (s socket) remove() error {
-	// Never recursive: since a stale link was made, the name may have passed to someone else.
-	// The folder is empty unless PostgreSQL was killed.
-	_ = os.Remove(s.dir)
-	return os.Remove(s.link)
-}
+func (s socket) remove() error { return errors.Join(os.RemoveAll(s.dir), os.Remove(s.link)) }
 
 // url spells out the parameters that pgx would otherwise take from PG variables,
 // which are meant for some other server.

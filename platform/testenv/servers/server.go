@@ -162,16 +162,17 @@ func runTool(ctx context.Context, program string, args ...string) error {
 	return child.Run(exec.CommandContext(ctx, program, args...), child.Options{StopSignal: syscall.SIGKILL})
 }
 
-// Find returns the path of a program on PATH, or where make installs it for an ordinary user.
+// Find returns the path of a program that make tools provides, such as kcat. A private copy
+// comes before PATH, because it was installed where the one on PATH was missing or too old.
 func Find(program string) (string, error) {
-	path, err := exec.LookPath(program)
-	if err == nil {
-		return path, nil
-	}
-	if home, homeErr := os.UserHomeDir(); homeErr == nil {
+	if home, err := os.UserHomeDir(); err == nil {
 		if path, err := exec.LookPath(filepath.Join(home, child.ToolsDir, program)); err == nil {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("%w (make tools installs it)", err)
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return "", fmt.Errorf("%w (make tools installs it)", err)
+	}
+	return path, nil
 }
