@@ -16,7 +16,6 @@ import (
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 func TestEachDatabaseIsNewAndIsDropped(t *testing.T) {
-	t.Parallel()
 	ctx := t.Context()
 
 	var url string

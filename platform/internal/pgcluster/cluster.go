@@ -228,5 +228,3 @@ func isolatedCommand(ctx context.Context, path string, args ...string) *exec.Cmd
 	cmd.Dir = "/"
 	return cmd
 }
-
-func (c *cluster) path(name string) string { return filepath.Join(c.folder.Name(), name) }

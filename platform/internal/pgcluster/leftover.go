@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
 )
-
-const pidFileName = "postmaster.pid"
 
 // claim locks the data folder, first stopping a server that an earlier run left behind.
 //
@@ -57,8 +56,10 @@ func (c *cluster) removeStalePidFile() error {
 	if string(ours) != strconv.Itoa(c.readPidFile().pid) {
 		return nil
 	}
-	return os.Remove(c.path(pidFileName))
+	return os.Remove(c.pidFilePath())
 }
+
+func (c *cluster) pidFilePath() string { return filepath.Join(c.folder.Name(), "postmaster.pid") }
 
 type pidFile struct {
 	pid   int
@@ -69,7 +70,7 @@ type pidFile struct {
 func (c *cluster) readPidFile() pidFile {
 	const statusLine = 7
 
-	text, _ := os.ReadFile(c.path(pidFileName))
+	text, _ := os.ReadFile(c.pidFilePath())
 	lines := strings.Split(string(text), "\n")
 	pid, _ := strconv.Atoi(lines[0])
 	return pidFile{pid: pid, ready: len(lines) > statusLine && strings.TrimSpace(lines[statusLine]) == "ready"}

@@ -55,7 +55,7 @@ func TestStrangerWithTheOldPidIsIgnored(t *testing.T) {
 	cfg := testConfig(t)
 	crashed := mustStart(t, cfg)
 	c := mustOpen(t, cfg.Dir)
-	stale, err := os.ReadFile(c.path(pidFileName))
+	stale, err := os.ReadFile(c.pidFilePath())
 	require.NoError(t, err)
 	require.NoError(t, crashed.Stop(StopGrace))
 
@@ -64,7 +64,7 @@ func TestStrangerWithTheOldPidIsIgnored(t *testing.T) {
 		child.Options{StopSignal: syscall.SIGTERM, Account: c.account})
 	require.NoError(t, err)
 	stale = bytes.Replace(stale, []byte(strconv.Itoa(crashed.Pid())), []byte(strconv.Itoa(stranger.Pid())), 1)
-	require.NoError(t, os.WriteFile(c.path(pidFileName), stale, 0o644))
+	require.NoError(t, os.WriteFile(c.pidFilePath(), stale, 0o644))
 	require.NoError(t, c.recordPid(stranger.Pid()))
 
 	mustStart(t, cfg)
