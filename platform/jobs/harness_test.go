@@ -138,14 +138,16 @@ func call[T any](r *replica, route, body string, status int) (answer T) {
 	return answer
 }
 
+// state describes the first job.
 func (r *replica) state() jobState {
 	r.t.Helper()
 	return call[jobList](r, "GET /v1/jobs", "", http.StatusOK).Items[0]
 }
 
-func (r *replica) patch(name, body string) jobState {
+// patch changes the job "a".
+func (r *replica) patch(body string) jobState {
 	r.t.Helper()
-	return call[jobState](r, "PATCH /v1/jobs/"+name, body, http.StatusOK)
+	return call[jobState](r, "PATCH /v1/jobs/a", body, http.StatusOK)
 }
 
 func (r *replica) trigger(name string) jobRun {

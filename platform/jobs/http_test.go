@@ -84,7 +84,7 @@ func TestEditorsReadAndOnlyAdminsChange(t *testing.T) {
 func TestChangesAreAudited(t *testing.T) {
 	t.Parallel()
 	r := newSite(t).idle(counting("a"))
-	r.patch("a", `{"cron":"0 4 * * MON","paused":true}`)
+	r.patch(`{"cron":"0 4 * * MON","paused":true}`)
 	r.trigger("a")
 	type entry struct {
 		Action  string

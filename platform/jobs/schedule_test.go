@@ -58,7 +58,7 @@ func TestRunsNeverOverlap(t *testing.T) {
 	s.setClock("2030-01-03T03:00:00Z")
 	require.NoError(t, r.advance(t.Context(), "a"))
 	assert.Len(t, r.history("a"), 1)
-	r.patch("a", `{"paused":false}`) // changes nothing, so the tick still waits
+	r.patch(`{"paused":false}`) // changes nothing, so the tick still waits
 
 	g.open()
 	assert.Equal(t, []string{"2030-01-01T00:00:00Z", "2030-01-03T02:00:00Z"}, r.ticks("a"))
@@ -125,7 +125,7 @@ func TestAnEditOutranksTheDefaultAndOutlastsARestart(t *testing.T) {
 	s.setClock("2030-01-01T01:00:00Z")
 	first := s.idle(counting("a"), counting("b"))
 	s.setClock("2030-01-01T01:45:00Z")
-	state := first.patch("a", `{"cron":"30 1 * * *"}`)
+	state := first.patch(`{"cron":"30 1 * * *"}`)
 	assert.Equal(t, at("2030-01-02T01:30:00Z"), *state.NextDueAt, "an edit owes nothing for the past")
 
 	a, b := counting("a"), counting("b")
@@ -135,7 +135,7 @@ func TestAnEditOutranksTheDefaultAndOutlastsARestart(t *testing.T) {
 	assert.Equal(t, []string{"2030-01-02T01:30:00Z"}, r.ticks("a"))
 	assert.Equal(t, []string{"2030-01-01T05:00:00Z"}, r.ticks("b"))
 
-	state = r.patch("a", `{"cron":""}`)
+	state = r.patch(`{"cron":""}`)
 	assert.Equal(t, "0 5 * * *", state.Cron)
 	assert.Equal(t, at("2030-01-02T05:00:00Z"), *state.NextDueAt)
 }
@@ -144,12 +144,12 @@ func TestAPausedJobRunsOnlyWhenAsked(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	r := s.start(counting("a"))
-	assert.Nil(t, r.patch("a", `{"paused":true}`).NextDueAt)
+	assert.Nil(t, r.patch(`{"paused":true}`).NextDueAt)
 	s.setClock("2030-01-05T12:00:00Z")
 	assert.Empty(t, r.ticks("a"))
 	assert.Equal(t, statusSucceeded, r.finish(r.trigger("a")).Status)
 
-	assert.Equal(t, at("2030-01-06T02:00:00Z"), *r.patch("a", `{"paused":false}`).NextDueAt)
+	assert.Equal(t, at("2030-01-06T02:00:00Z"), *r.patch(`{"paused":false}`).NextDueAt)
 	s.setClock("2030-01-06T02:00:00Z")
 	assert.Equal(t, []string{"2030-01-05T12:00:00Z", "2030-01-06T02:00:00Z"}, r.ticks("a"))
 }

@@ -70,8 +70,8 @@ func TestAShardThatReportsTwiceCountsOnce(t *testing.T) {
 func TestBackoffDoublesUpToALimit(t *testing.T) {
 	t.Parallel()
 	policy, began := backoff{5 * time.Second}, time.Now().Add(time.Hour)
-	for attempt, seconds := range map[int]time.Duration{1: 5, 2: 10, 4: 40, 8: 640, 30000: 640} {
-		assert.Equal(t, seconds*time.Second, policy.NextRetry(&rivertype.JobRow{Attempt: attempt, AttemptedAt: &began}).Sub(began))
+	for attempt, seconds := range map[int]int{1: 5, 2: 10, 4: 40, 8: 640, 30000: 640} {
+		assert.Equal(t, began.Add(time.Duration(seconds)*time.Second), policy.NextRetry(&rivertype.JobRow{Attempt: attempt, AttemptedAt: &began}))
 	}
 	now := time.Now()
 	assert.False(t, policy.NextRetry(&rivertype.JobRow{Attempt: 1, AttemptedAt: new(now.Add(-time.Hour))}).Before(now))
