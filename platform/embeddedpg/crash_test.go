@@ -90,11 +90,13 @@ func TestRestartRightAfterTheHostIsKilled(t *testing.T) {
 	dir := t.TempDir()
 	cmd, url := startHost(t, dir)
 	keepRow(t, url)
+	socketDir := query(t, url, "SHOW unix_socket_directories")
 
 	require.NoError(t, cmd.Process.Kill())
 	require.Error(t, cmd.Wait())
 
 	assertRowKept(t, start(t, embeddedpg.Config{Dir: dir}).URL())
+	assert.NoDirExists(t, socketDir)
 }
 
 func TestServerEndsWithAKilledHost(t *testing.T) {

@@ -73,6 +73,11 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	if stale, err := lastSocket(dir); err == nil {
+		// Deferred, because a leftover server uses the folder until the start has stopped it.
+		// Not recursive, because since a reboot the name may have passed to someone else.
+		defer os.Remove(stale.dir)
+	}
 	sock, err := newSocket(dir)
 	if err != nil {
 		return nil, errors.Join(err, lock.Unlock())

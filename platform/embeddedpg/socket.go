@@ -22,16 +22,12 @@ type socket struct {
 // newSocket uses /tmp because a socket's path is limited to about 100 bytes, which the data
 // folder or $TMPDIR may exceed. The folder's mode, 0700, is the database's access control.
 func newSocket(dataDir string) (socket, error) {
-	if stale, err := lastSocket(dataDir); err == nil {
-		// Only if empty: since a reboot, the name may have passed to someone else.
-		_ = os.Remove(stale.dir)
-		_ = os.Remove(stale.link) // if it stays, making the new link fails below
-	}
 	dir, err := os.MkdirTemp("/tmp", "hotboard-socket-")
 	if err != nil {
 		return socket{}, fmt.Errorf("create the database's socket folder: %w", err)
 	}
 	s := socket{dir: dir, link: filepath.Join(dataDir, socketName)}
+	_ = os.Remove(s.link) // left by a killed run; if it stays, Symlink reports it
 	if err := os.Symlink(s.dir, s.link); err != nil {
 		return socket{}, errors.Join(fmt.Errorf("link the database's socket folder: %w", err), os.Remove(dir))
 	}
