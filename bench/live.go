@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/hotboard/hotboard/bench/load"
+)
+
+// defaultWindow is hotboard's, in milliseconds.
+const defaultWindow = 250
+
+// withHotboard runs measure on a new hotboard, which must then show the counts of model.
+func withHotboard(ctx context.Context, r *rig, w *load.Workload, model *load.Model, measure func(*trial, contender) ([]figure, error)) ([]figure, error) {
+	return inTrial(r, func(t *trial) ([]figure, error) {
+		c, err := r.setup.start(ctx, t, w)
+		if err != nil {
+			return nil, err
+		}
+		figures, err := measure(t, c)
+		if err != nil {
+			return nil, err
+		}
+		if err := c.api.Sync(ctx); err != nil {
+			return nil, err
+		}
+		return figures, check(ctx, c, *model)
+	})
+}
+
+// warmUp sends the first third of the events flat out. It returns the others, and half of that pace.
+func warmUp(ctx context.Context, c contender, w *load.Workload) (load.Requests, load.Pace, error) {
+	third := len(w.Events) / 3
+	peak, err := batches.flatOut(ctx, c, w, w.Events[:third])
+	if err != nil {
+		return nil, load.Pace{}, err
+	}
+	rest, err := c.api.Batches(w, w.Events[third:], batches.size)
+	return rest, load.Pace{Connections: batches.connections, Rate: peak / 2 / float64(batches.size)}, err
+}
+
+func compareFreshness(ctx context.Context, r *rig, w *load.Workload) ([]figure, error) {
+	model := w.Model(len(w.Events))
+	return withHotboard(ctx, r, w, &model, func(_ *trial, c contender) ([]figure, error) {
+		probe, err := c.api.NewProbe(ctx, w)
+		if err != nil {
+			return nil, err
+		}
+		leaders := leadingPoints(model)
+		if err := probe.WatchSite(ctx, leaders[len(leaders)/2]); err != nil {
+			return nil, err
+		}
+		rest, half, err := warmUp(ctx, c, w)
+		if err != nil {
+			return nil, err
+		}
+		timings, err := c.api.Observe(ctx, half, rest, probe.Measure)
+		if err != nil {
+			return nil, err
+		}
+		model.Articles[probe.Article.ID] = load.Counts{Shares: probe.Shares}
+		model.Total.Shares += probe.Shares
+		return []figure{
+			{work: "Accepted to visible on `hot` at half of peak, p99 ms", ours: millis(timings[0].Percentile(99)), target: target{atMost: 4 * defaultWindow}},
+			{work: "Half of peak, events/s", ours: half.Rate * float64(batches.size)},
+		}, nil
+	})
+}
+
+var pages = []struct{ name, path string }{{"Board", "/v1/boards/hot"}, {"Feed", "/v1/feed"}}
+
+func compareReads(ctx context.Context, r *rig, w *load.Workload) ([]figure, error) {
+	model := w.Model(len(w.Events))
+	return withHotboard(ctx, r, w, &model, func(t *trial, c contender) (figures []figure, err error) {
+		floor, err := t.serve(ctx, "floor")
+		if err != nil {
+			return nil, err
+		}
+		rest, half, err := warmUp(ctx, c, w)
+		if err != nil {
+			return nil, err
+		}
+		var readers []load.Observer
+		for _, page := range pages {
+			var body json.RawMessage
+			if err := c.api.Call(ctx, http.MethodGet, page.path, nil, &body); err != nil {
+				return nil, err
+			}
+			if err := floor.api.Call(ctx, http.MethodPut, "/"+page.name, body, nil); err != nil {
+				return nil, err
+			}
+			ours, ourErr := readRate(ctx, c.api, page.path, r.duration)
+			theirs, theirErr := readRate(ctx, floor.api, "/"+page.name, r.duration)
+			if err := errors.Join(ourErr, theirErr); err != nil {
+				return nil, err
+			}
+			figures = append(figures, figure{page.name + " reads, requests/s", ours, "Floor", theirs, target{atLeast: 0.7}})
+			readers = append(readers, c.api.SteadyReader(page.path), floor.api.SteadyReader("/"+page.name))
+		}
+		// Both servers are read at once, so both meet the very same load.
+		timings, err := c.api.Observe(ctx, half, rest, readers...)
+		if err != nil {
+			return nil, err
+		}
+		for i, page := range pages {
+			ours, theirs := timings[2*i].Percentile(99), timings[2*i+1].Percentile(99)
+			figures = append(figures, figure{page.name + " reads at half of peak intake, p99 ms", millis(ours), "Floor", millis(theirs), target{atMost: 2}})
+		}
+		return figures, nil
+	})
+}
+
+func readRate(ctx context.Context, api load.Client, path string, duration time.Duration) (float64, error) {
+	timer, cancel := context.WithTimeout(ctx, duration)
+	defer cancel()
+	start := time.Now()
+	answers, err := api.Read(ctx, load.Pace{Connections: 64}, path, timer.Done())
+	return perSecond(len(answers), time.Since(start)), err
+}

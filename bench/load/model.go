@@ -1,0 +1,83 @@
+package load
+
+import "time"
+
+// viewSlot is hotboard's default period of view dedupe.
+const viewSlot = 30 * time.Minute
+
+// Counts is what readers have done with an article, or with all of them.
+type Counts struct {
+	Views       int64 `json:"views"`
+	Likes       int64 `json:"likes"`
+	Comments    int64 `json:"comments"`
+	Collections int64 `json:"collections"`
+	Shares      int64 `json:"shares"`
+}
+
+// Points weighs c by hotboard's default weights.
+func (c Counts) Points() int64 {
+	return c.Views + 3*c.Likes + 5*c.Comments + 8*c.Collections + 5*c.Shares
+}
+
+func (c *Counts) add(k kind, n int64) {
+	switch k {
+	case view:
+		c.Views += n
+	case like:
+		c.Likes += n
+	case comment:
+		c.Comments += n
+	case collect:
+		c.Collections += n
+	default:
+		c.Shares += n
+	}
+}
+
+// Model is the right outcome of some events under default settings. It shares no code with hotboard.
+type Model struct {
+	Total    Counts
+	Articles map[string]Counts // by id; only those with a count
+	Keys     int               // how many view slots and ids must be remembered
+}
+
+// Model works out what the first n events must come to.
+func (w *Workload) Model(n int) Model {
+	type key struct {
+		article, who, slot uint32
+		kind               kind
+	}
+	// Everything that can count once has a key, and the newest event of that key decides.
+	newest := make(map[key]Event, n)
+	for _, e := range w.Events[:n] {
+		k := key{article: e.article, who: e.reader, kind: e.kind}
+		switch e.kind {
+		case view:
+			k.slot = uint32(w.at(e).Unix() / int64(viewSlot.Seconds()))
+		case share:
+			k.who = e.serial
+		case unlike, uncollect, uncomment:
+			k.kind--
+		default:
+		}
+		if e.serial >= newest[k].serial {
+			newest[k] = e
+		}
+	}
+
+	m := Model{Articles: map[string]Counts{}}
+	counts := make([]Counts, w.Spec.Articles)
+	for k, e := range newest {
+		if e.kind == k.kind {
+			counts[k.article].add(k.kind, 1)
+			m.Total.add(k.kind, 1)
+		}
+	}
+	for article, c := range counts {
+		if c != (Counts{}) {
+			m.Articles[w.articleID(uint32(article))] = c
+		}
+	}
+	m.Keys = int(m.Total.Views + m.Total.Shares)
+	return m
+}

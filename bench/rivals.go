@@ -1,0 +1,140 @@
+package main
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"net/url"
+	"path/filepath"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/redis/go-redis/v9"
+
+	"github.com/hotboard/hotboard/bench/load"
+)
+
+//go:embed schema.sql
+var schema string
+
+func startKafkaStreams(ctx context.Context, t *trial, w *load.Workload) (contender, error) {
+	project := filepath.Join(t.root, "bench", "streams")
+	if err := t.build(ctx, "mvn", "--batch-mode", "--quiet", "--file", project, "compile"); err != nil {
+		return contender{}, err
+	}
+	results, err := t.newTables(ctx, w, "site")
+	if err != nil {
+		return contender{}, err
+	}
+	if err := t.newTopic(ctx); err != nil {
+		return contender{}, err
+	}
+	jdbc := fmt.Sprintf("jdbc:postgresql://%s%s?user=%s", results.url.Host, results.url.Path, results.url.User.Username())
+	// About twice what stays live. A fifth less saves a tenth of the memory and costs more than that
+	// in CPU; a larger heap gains nothing. Fixing the size avoids the full collections of growing it.
+	heapMB := 400 + len(w.Events)*240/1e6
+	p, err := t.start(ctx, nil, "java",
+		fmt.Sprintf("-Xms%dm", heapMB), fmt.Sprintf("-Xmx%dm", heapMB), fmt.Sprintf("-Xmn%dm", heapMB*3/8),
+		"-XX:+UseParallelGC",           // the collector for throughput; pauses do not matter here
+		"-XX:+UseTransparentHugePages", // the hash tables are read all over
+		"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+		"-cp", filepath.Join(project, "target", "classes")+":"+filepath.Join(project, "target", "dependency", "*"),
+		"bench.Main", t.kafka.Addr(), t.name, jdbc, t.redis.URL(), t.folder())
+	return contender{process: p, results: results}, err
+}
+
+func startDirect(ctx context.Context, t *trial, w *load.Workload) (contender, error) {
+	results, err := t.newTables(ctx, w, "totals")
+	if err != nil {
+		return contender{}, err
+	}
+	c, err := t.serve(ctx, "direct", results.url.String(), t.redis.URL())
+	c.results = results
+	return c, err
+}
+
+// serve runs the Go server in the folder of that name.
+func (t *trial) serve(ctx context.Context, name string, args ...string) (contender, error) {
+	program, err := t.goProgram(ctx, name, "./bench/"+name)
+	if err != nil {
+		return contender{}, err
+	}
+	address, err := freeAddress(ctx)
+	if err != nil {
+		return contender{}, err
+	}
+	p, err := t.start(ctx, nil, program, append([]string{address}, args...)...)
+	if err != nil {
+		return contender{}, err
+	}
+	api := load.Client{URL: "http://" + address}
+	return contender{process: p, api: api}, p.awaitReady(ctx, api)
+}
+
+// tableResults reads a rival's results where it stores them.
+type tableResults struct {
+	url   *url.URL
+	db    *pgx.Conn
+	redis *redis.Client
+	site  string // the table that sums to the site's total
+}
+
+// newTables makes the rivals' tables and fills in the articles.
+func (t *trial) newTables(ctx context.Context, w *load.Workload, site string) (r tableResults, err error) {
+	r.site = site
+	if r.redis, err = t.newRedis(ctx); err != nil {
+		return r, err
+	}
+	if r.url, err = t.newDatabase(ctx); err != nil {
+		return r, err
+	}
+	if r.db, err = pgx.Connect(ctx, r.url.String()); err != nil {
+		return r, fmt.Errorf("connect to PostgreSQL: %w", err)
+	}
+	t.later(func() error { return r.db.Close(context.WithoutCancel(ctx)) })
+	if _, err := r.db.Exec(ctx, schema); err != nil {
+		return r, fmt.Errorf("create the tables: %w", err)
+	}
+	articles := pgx.CopyFromSlice(w.Spec.Articles, func(n int) ([]any, error) {
+		a := w.Article(n)
+		return []any{a.ID, a.Channel, a.PublishedAt}, nil
+	})
+	if _, err := r.db.CopyFrom(ctx, pgx.Identifier{"articles"}, []string{"id", "channel", "published_at"}, articles); err != nil {
+		return r, fmt.Errorf("store the articles: %w", err)
+	}
+	if _, err := r.db.Exec(ctx, "VACUUM ANALYZE articles"); err != nil {
+		return r, fmt.Errorf("analyze the articles: %w", err)
+	}
+	return r, nil
+}
+
+func (r tableResults) total(ctx context.Context) (load.Counts, error) { return r.sum(ctx, r.site) }
+
+// article also checks that the article's days and quarter hours add up to its total.
+func (r tableResults) article(ctx context.Context, id string) (load.Counts, error) {
+	total, err := r.sum(ctx, "totals WHERE period = 0 AND article = $1", id)
+	for _, table := range []string{"days", "quarters"} {
+		if err != nil {
+			break
+		}
+		var parts load.Counts
+		if parts, err = r.sum(ctx, table+" WHERE article = $1", id); err == nil && parts != total {
+			err = fmt.Errorf("the %s of article %s add up to %+v, not to its total, %+v", table, id, parts, total)
+		}
+	}
+	return total, err
+}
+
+func (r tableResults) sum(ctx context.Context, from string, args ...any) (c load.Counts, err error) {
+	err = r.db.QueryRow(ctx, `
+		SELECT coalesce(sum(views), 0), coalesce(sum(likes), 0), coalesce(sum(comments), 0),
+			coalesce(sum(collections), 0), coalesce(sum(shares), 0)
+		FROM `+from, args...).Scan(&c.Views, &c.Likes, &c.Comments, &c.Collections, &c.Shares)
+	if err != nil {
+		return c, fmt.Errorf("sum %s: %w", from, err)
+	}
+	return c, nil
+}
+
+func (r tableResults) hot(ctx context.Context) ([]string, error) {
+	return r.redis.ZRevRange(ctx, "hot:", 0, boardSize-1).Result()
+}

@@ -1,0 +1,186 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/IBM/sarama"
+
+	"github.com/hotboard/hotboard/bench/load"
+)
+
+// drained is what it cost a contender to work off a backlog in its topic.
+type drained struct {
+	rate      float64 // events a second
+	cpuMicros float64 // an event
+	peakMB    float64
+	keys      int // that it had to remember
+}
+
+func compareTopic(ctx context.Context, r *rig, w *load.Workload) ([]figure, error) {
+	ours, theirs, err := inTurn(r, full.start, startKafkaStreams, func(start starter) (drained, error) {
+		return drain(ctx, r, w, start)
+	})
+	const rival = "Kafka Streams"
+	return []figure{
+		{"Topic to counts and boards, events/s", ours.rate, rival, theirs.rate, target{atLeast: 3}},
+		{"Topic: own CPU, µs an event", ours.cpuMicros, rival, theirs.cpuMicros, target{atMost: 0.2}},
+		{"Topic: own peak memory, MB", ours.peakMB, rival, theirs.peakMB, target{atMost: 0.5}},
+	}, err
+}
+
+// inTurn measures hotboard and then its rival, or the one that -only names.
+func inTurn[T any](r *rig, hotboard, rival starter, measure func(starter) (T, error)) (ours, theirs T, err error) {
+	if r.only != "rival" {
+		if ours, err = measure(hotboard); err != nil {
+			return ours, theirs, fmt.Errorf("hotboard: %w", err)
+		}
+	}
+	if r.only != "hotboard" {
+		if theirs, err = measure(rival); err != nil {
+			return ours, theirs, fmt.Errorf("rival: %w", err)
+		}
+	}
+	return ours, theirs, nil
+}
+
+// compareScale drains the topic as given, then with ten times the articles, readers and events.
+func compareScale(ctx context.Context, r *rig, w *load.Workload) ([]figure, error) {
+	base, err := drain(ctx, r, w, full.start)
+	if err != nil {
+		return nil, err
+	}
+	var figures []figure
+	for _, what := range []string{"articles", "readers", "backlog"} {
+		spec := w.Spec
+		*map[string]*int{"articles": &spec.Articles, "readers": &spec.Readers, "backlog": &spec.Events}[what] *= 10
+		larger, err := load.Generate(spec, time.Now())
+		if err != nil {
+			return nil, err
+		}
+		d, err := drain(ctx, r, larger, full.start)
+		if err != nil {
+			return nil, fmt.Errorf("10× the %s: %w", what, err)
+		}
+		figures = append(figures,
+			figure{"10× the " + what + ", events/s", d.rate, "itself at 1×", base.rate, target{atLeast: 0.6}},
+			figure{"10× the " + what + ": peak memory, MB", d.peakMB, "itself at 1×", base.peakMB, target{}})
+		if what == "backlog" {
+			perKey := (d.peakMB - base.peakMB) * 1e6 / float64(d.keys-base.keys)
+			figures = append(figures, figure{work: "10× the backlog: added memory, bytes an added key", ours: perKey, target: target{atMost: 32}})
+		}
+	}
+	return figures, nil
+}
+
+// drain warms a contender on the first fifth of the events and times it on the rest. Those are written
+// in one Kafka transaction, so the running contender meets the whole backlog at the commit: neither
+// its start-up nor the producer's work is on the clock.
+func drain(ctx context.Context, r *rig, w *load.Workload, start starter) (drained, error) {
+	warm := len(w.Events) / 5
+	warmed, final := w.Model(warm), w.Model(len(w.Events))
+	return inTrial(r, func(t *trial) (d drained, err error) {
+		c, err := start(ctx, t, w)
+		if err != nil {
+			return d, err
+		}
+		p, err := t.newProducer()
+		if err != nil {
+			return d, err
+		}
+		if err := p.stage(ctx, w, w.Events[:warm]); err != nil {
+			return d, err
+		}
+		if _, err := p.release(ctx, c, warmed); err != nil {
+			return d, fmt.Errorf("warm up: %w", err)
+		}
+
+		if err := p.stage(ctx, w, w.Events[warm:]); err != nil {
+			return d, err
+		}
+		if err := checkTotal(ctx, c, warmed); err != nil {
+			return d, fmt.Errorf("counted events that were not committed: %w", err)
+		}
+		before, err := c.usage()
+		if err != nil {
+			return d, err
+		}
+		took, err := p.release(ctx, c, final)
+		if err != nil {
+			return d, err
+		}
+		after, err := c.usage()
+		if err != nil {
+			return d, err
+		}
+		timed := len(w.Events) - warm
+		return drained{
+			rate:      perSecond(timed, took),
+			cpuMicros: float64((after.cpu - before.cpu).Microseconds()) / float64(timed),
+			peakMB:    float64(after.peakRSS) / 1e6,
+			keys:      final.Keys,
+		}, check(ctx, c, final)
+	})
+}
+
+// A producer writes as an outside system would: one event a record, keyed by article.
+type producer struct {
+	kafka sarama.SyncProducer
+	topic string
+}
+
+func (t *trial) newProducer() (producer, error) {
+	config := sarama.NewConfig()
+	config.Producer.Transaction.ID = t.name + "-producer"
+	config.Producer.Transaction.Timeout = 15 * time.Minute // the most that a broker allows
+	config.Producer.Idempotent, config.Producer.RequiredAcks, config.Net.MaxOpenRequests = true, sarama.WaitForAll, 1
+	config.Producer.Return.Successes = true
+	config.Producer.Flush.Bytes, config.Producer.Flush.Frequency = 256<<10, 5*time.Millisecond
+	kafka, err := sarama.NewSyncProducer([]string{t.kafka.Addr()}, config)
+	if err != nil {
+		return producer{}, fmt.Errorf("connect to Kafka: %w", err)
+	}
+	t.later(kafka.Close)
+	return producer{kafka, t.topic()}, nil
+}
+
+// stage writes events in a transaction, and leaves it open.
+func (p producer) stage(ctx context.Context, w *load.Workload, events []load.Event) error {
+	err := p.kafka.BeginTxn()
+	for len(events) > 0 && err == nil {
+		records := make([]*sarama.ProducerMessage, min(len(events), 20_000))
+		for i, e := range events[:len(records)] {
+			value := w.AppendJSON(make([]byte, 0, 160), e)
+			records[i] = &sarama.ProducerMessage{Topic: p.topic, Key: sarama.StringEncoder(w.Key(e)), Value: sarama.ByteEncoder(value)}
+		}
+		events, err = events[len(records):], errors.Join(p.kafka.SendMessages(records), ctx.Err())
+	}
+	if err != nil {
+		return fmt.Errorf("fill %s: %w", p.topic, err)
+	}
+	return nil
+}
+
+// release commits what is staged and returns the time until c's total and board are those of m.
+func (p producer) release(ctx context.Context, c contender, m load.Model) (time.Duration, error) {
+	leaders := leadingPoints(m)
+	runtime.GC() // now, so that it takes no CPU from the contender
+	if err := p.kafka.CommitTxn(); err != nil {
+		return 0, fmt.Errorf("commit to %s: %w", p.topic, err)
+	}
+	start := time.Now()
+	err := c.await(ctx, func() error {
+		if err := checkTotal(ctx, c, m); err != nil {
+			return err
+		}
+		ids, err := c.hot(ctx)
+		if err != nil {
+			return err
+		}
+		return checkBoard(ids, leaders, m)
+	})
+	return time.Since(start), err
+}
