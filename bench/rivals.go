@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"strconv"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/redis/go-redis/v9"
@@ -29,16 +30,18 @@ func startKafkaStreams(ctx context.Context, t *trial, w *load.Workload) (contend
 		return contender{}, err
 	}
 	jdbc := fmt.Sprintf("jdbc:postgresql://%s%s?user=%s", results.url.Host, results.url.Path, results.url.User.Username())
-	// About twice what stays live. A fifth less saves a tenth of the memory and costs more than that
-	// in CPU; a larger heap gains nothing. Fixing the size avoids the full collections of growing it.
+	// About twice what stays live: a heap a fifth smaller saved a tenth of the peak memory and cost more
+	// CPU, and a larger one gained nothing. Fixing the size avoids the full collections of growing it.
 	heapMB := 400 + len(w.Events)*240/1e6
+	// Enough that none is evicted. The hash table is allocated whole, so the least is just under a power of two.
+	keys := max(4_000_000, len(w.Events)/2)
 	p, err := t.start(ctx, nil, "java",
 		fmt.Sprintf("-Xms%dm", heapMB), fmt.Sprintf("-Xmx%dm", heapMB), fmt.Sprintf("-Xmn%dm", heapMB*3/8),
 		"-XX:+UseParallelGC",           // the collector for throughput; pauses do not matter here
 		"-XX:+UseTransparentHugePages", // the hash tables are read all over
 		"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
 		"-cp", filepath.Join(project, "target", "classes")+":"+filepath.Join(project, "target", "dependency", "*"),
-		"bench.Main", t.kafka.Addr(), t.name, jdbc, t.redis.URL(), t.folder())
+		"bench.Main", t.kafka.Addr(), t.name, jdbc, t.redis.URL(), t.folder(), strconv.Itoa(keys))
 	return contender{process: p, results: results}, err
 }
 
@@ -136,5 +139,5 @@ func (r tableResults) sum(ctx context.Context, from string, args ...any) (c load
 }
 
 func (r tableResults) hot(ctx context.Context) ([]string, error) {
-	return r.redis.ZRevRange(ctx, "hot:", 0, boardSize-1).Result()
+	return r.redis.ZRangeArgs(ctx, redis.ZRangeArgs{Key: "hot:", Start: 0, Stop: boardSize - 1, Rev: true}).Result()
 }

@@ -13,15 +13,14 @@ import org.apache.kafka.streams.state.Stores;
 /**
  * Counts events by hotboard's rules with Kafka Streams, as fast as we could make it go.
  *
- * <p>Arguments: brokers, prefix (it reads PREFIX.events), JDBC URL, Redis URL, state folder.
+ * <p>Arguments: brokers, prefix (it reads PREFIX.events), JDBC URL, Redis URL, state folder, and how many
+ * view slots and ids one partition may remember.
  */
 public final class Main {
-  /** The dedupe memory's budget for one partition. Just under a power of two: the hash table is allocated whole. */
-  private static final int REMEMBERED_KEYS = 4_000_000;
-
   public static void main(String[] args) {
     String brokers = args[0], prefix = args[1], database = args[2], redis = args[3], stateDir = args[4];
-    var streams = new KafkaStreams(topology(prefix + ".events", database, redis), settings(brokers, prefix, stateDir));
+    var topology = topology(prefix + ".events", database, redis, Integer.parseInt(args[5]));
+    var streams = new KafkaStreams(topology, settings(brokers, prefix, stateDir));
     streams.setUncaughtExceptionHandler(e -> StreamThreadExceptionResponse.SHUTDOWN_CLIENT);
     streams.setStateListener((now, before) -> {
       if (now == KafkaStreams.State.ERROR) {
@@ -36,14 +35,14 @@ public final class Main {
    * One processor does it all. Records come keyed by article, so nothing is repartitioned, and the
    * stores take bytes, so nothing is serialized twice.
    */
-  private static Topology topology(String topic, String database, String redis) {
+  private static Topology topology(String topic, String database, String redis, int keys) {
     var bytes = Serdes.ByteArray();
     return new Topology()
         .addSource("events", bytes.deserializer(), bytes.deserializer(), topic)
         .addProcessor("count", () -> new Counter(new Sink(database, redis)), "events")
         // lruMap is the one built-in store that is a hash table; the others are trees or skip lists,
         // which miss the CPU's cache at every level. Its keys are written once, so a cache saves nothing.
-        .addStateStore(Stores.keyValueStoreBuilder(Stores.lruMap(Counter.SEEN, REMEMBERED_KEYS), bytes, bytes), "count")
+        .addStateStore(Stores.keyValueStoreBuilder(Stores.lruMap(Counter.SEEN, keys), bytes, bytes), "count")
         // States must never be evicted, which rules lruMap out.
         .addStateStore(Stores.keyValueStoreBuilder(Stores.inMemoryKeyValueStore(Counter.STATES), bytes, bytes), "count")
         // Tally caches this one, and folds a row's updates into one changelog record a commit.
