@@ -67,6 +67,7 @@ CREATE TABLE platform.dead_letters (
     topic       text        NOT NULL,
     lane        integer     NOT NULL,
     received_at timestamptz NOT NULL,
+    stored_at   timestamptz NOT NULL,
     reason      text        NOT NULL,
     payload     bytea       NOT NULL
 );

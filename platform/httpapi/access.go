@@ -44,6 +44,8 @@ type Caller struct {
 	KeyID string
 	Name  string
 	Role  Role
+	// Valid reports whether the key still works, for a request that lasts.
+	Valid func() bool
 }
 
 // An Authenticator returns the caller that a secret belongs to, or nil.

@@ -18,7 +18,7 @@ import (
 // JSON is the media type of requests and answers.
 const JSON = "application/json"
 
-//nolint:gochecknoinits // Huma keeps these choices in package variables.
+// Huma keeps these choices in package variables.
 func init() {
 	huma.NewError = humaProblem
 	huma.DefaultArrayNullable = false
@@ -68,6 +68,10 @@ func (a *API) Handle(pattern string, handler http.Handler) { a.mux.Handle(patter
 
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
+	if isPreflight(r) {
+		answerPreflight(w)
+		return
+	}
 	if _, pattern := a.mux.Handler(r); pattern == "" {
 		w = &unrouted{ResponseWriter: w, request: r}
 	}

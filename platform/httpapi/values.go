@@ -18,11 +18,11 @@ func (t Text) Resolve(_ huma.Context, path *huma.PathBuffer) []error {
 	return nil
 }
 
-// CheckTime refuses a time that is surely a mistake, such as a language's
-// zero value, or that RFC 3339 could not express in UTC. A nil time is fine.
-func CheckTime(location string, t *time.Time) error {
-	if t != nil && (t.UTC().Year() < 1000 || t.UTC().Year() > 9999) {
-		return Invalid(location, "must be in the years 1000 to 9999")
-	}
-	return nil
+// Implausible is the complaint about a time that is not Plausible.
+const Implausible = "must be in the years 1000 to 9999"
+
+// Plausible reports whether an optional time is neither surely a mistake, such
+// as a language's zero value, nor beyond what RFC 3339 can express in UTC.
+func Plausible(t *time.Time) bool {
+	return t == nil || (t.UTC().Year() >= 1000 && t.UTC().Year() <= 9999)
 }

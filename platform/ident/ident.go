@@ -63,21 +63,22 @@ type Param string
 
 // Resolve implements huma.ResolverWithPath.
 func (p Param) Resolve(_ huma.Context, path *huma.PathBuffer) []error {
-	if p == "" {
+	return report(p != "", Check([]byte(p)), path)
+}
+
+func report(present bool, err error, path *huma.PathBuffer) []error {
+	if !present || err == nil {
 		return nil
 	}
-	if err := Check([]byte(p)); err != nil {
-		return []error{&huma.ErrorDetail{Location: path.String(), Message: err.Error()}}
-	}
-	return nil
+	return []error{&huma.ErrorDetail{Location: path.String(), Message: err.Error()}}
 }
 
 // An ID is an id in a request body: a JSON string, or an integer taken as its
 // exact digits. Huma checks it; empty means absent.
 type ID string
 
-// notAnID stands in for a value of the wrong type until Resolve, which unlike
-// UnmarshalJSON knows the field's name. Decoded JSON is never invalid UTF-8.
+// notAnID stands in for a value of the wrong type until Check, whose caller,
+// unlike UnmarshalJSON, knows the field's name. Decoded JSON is never invalid UTF-8.
 const notAnID ID = "\xff"
 
 // UnmarshalJSON implements json.Unmarshaler.
@@ -90,12 +91,17 @@ func (id *ID) UnmarshalJSON(value []byte) error {
 	return nil
 }
 
-// Resolve implements huma.ResolverWithPath.
-func (id ID) Resolve(ctx huma.Context, path *huma.PathBuffer) []error {
+// Check says what is wrong with a decoded id, if anything.
+func (id ID) Check() error {
 	if id == notAnID {
-		return []error{&huma.ErrorDetail{Location: path.String(), Message: ErrType.Error()}}
+		return ErrType
 	}
-	return Param(id).Resolve(ctx, path)
+	return Check([]byte(id))
+}
+
+// Resolve implements huma.ResolverWithPath.
+func (id ID) Resolve(_ huma.Context, path *huma.PathBuffer) []error {
+	return report(id != "", id.Check(), path)
 }
 
 // Schema implements huma.SchemaProvider.

@@ -116,6 +116,9 @@ func (r *Ring) load(ctx context.Context, gap time.Duration) error {
 	if r.adminKey != "" {
 		next.callers[sha256.Sum256([]byte(r.adminKey))] = &httpapi.Caller{KeyID: "settings", Name: "HOTBOARD_ADMIN_KEY", Role: httpapi.RoleAdmin}
 	}
+	for sum, caller := range next.callers {
+		caller.Valid = func() bool { return r.loaded.Load().callers[sum] != nil }
+	}
 	r.loaded.Store(next)
 	return nil
 }

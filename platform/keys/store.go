@@ -67,6 +67,16 @@ func (r *Ring) EnsureAdmin(ctx context.Context) (string, error) {
 	return issued.Secret, err
 }
 
+// IssueAdmin issues one more admin key, and returns its secret.
+func (r *Ring) IssueAdmin(ctx context.Context, name string) (string, error) {
+	var issued IssuedKey
+	err := r.change(ctx, func(tx pgx.Tx) (err error) {
+		issued, err = r.issue(ctx, tx, name, httpapi.RoleAdmin)
+		return err
+	})
+	return issued.Secret, err
+}
+
 // change runs write alone among changes to keys, and puts it into effect here.
 func (r *Ring) change(ctx context.Context, write func(pgx.Tx) error) error {
 	err := pgx.BeginFunc(ctx, r.db, func(tx pgx.Tx) error {

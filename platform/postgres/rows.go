@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -44,3 +45,29 @@ func Select[T any](ctx context.Context, db Querier, fields func(*T) []any, sql s
 
 // Value is the fields function of Select for a query with one column.
 func Value[T any](value *T) []any { return []any{value} }
+
+// Write runs a set-based statement whose arguments are the Columns of rows,
+// then args. Without rows it does nothing.
+func Write[T any](ctx context.Context, db Querier, sql string, rows []T, values func(T) []any, args ...any) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	_, err := db.Exec(ctx, sql, append(Columns(rows, values), args...)...)
+	return err
+}
+
+// Prune deletes the rows of table that meet a condition, a few at a time so
+// that no lock is held for long, and returns how many there were.
+func Prune(ctx context.Context, db Querier, table, condition string, args ...any) (deleted int64, err error) {
+	const batch = 10_000
+	sql := fmt.Sprintf(`DELETE FROM %[1]s WHERE ctid = ANY (ARRAY (SELECT ctid FROM %[1]s WHERE %[2]s LIMIT %[3]d))`, table, condition, batch)
+	for {
+		tag, err := db.Exec(ctx, sql, args...)
+		if err != nil {
+			return deleted, fmt.Errorf("prune %s: %w", table, err)
+		}
+		if deleted += tag.RowsAffected(); tag.RowsAffected() < batch {
+			return deleted, nil
+		}
+	}
+}

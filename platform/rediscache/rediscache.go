@@ -22,6 +22,10 @@ const (
 	pause = 2 * time.Second
 )
 
+// get spares the transfer of a value that is too old to use.
+var get = redis.NewScript(`
+	return (tonumber(redis.call('HGET', KEYS[1], 'version')) or 0) >= tonumber(ARGV[1]) and redis.call('HGET', KEYS[1], 'value')`)
+
 // put replaces a value whole, unless a newer version is there.
 var put = redis.NewScript(`
 	if (tonumber(redis.call('HGET', KEYS[1], 'version')) or 0) <= tonumber(ARGV[1]) then
@@ -51,13 +55,17 @@ func Open(url, prefix string, logger *slog.Logger) (*Cache, error) {
 	return &Cache{client: redis.NewClient(options), prefix: prefix + ":", logger: logger}, nil
 }
 
-// Get returns the value of key, or nil.
-func (c *Cache) Get(ctx context.Context, key string) (value []byte) {
+// Get returns the value of key if it has at least the given version, or nil.
+func (c *Cache) Get(ctx context.Context, key string, version int64) []byte {
+	var value string
 	c.try(ctx, func(ctx context.Context) (err error) {
-		value, err = c.client.HGet(ctx, c.prefix+key, "value").Bytes()
+		value, err = get.Run(ctx, c.client, []string{c.prefix + key}, version).Text()
 		return err
 	})
-	return value
+	if value == "" {
+		return nil
+	}
+	return []byte(value)
 }
 
 // Put stores a value for ttl, unless key has a higher version.
@@ -88,6 +96,19 @@ func (c *Cache) try(ctx context.Context, call func(context.Context) error) {
 
 // Ping checks that Redis answers.
 func (c *Cache) Ping(ctx context.Context) error { return c.client.Ping(ctx).Err() }
+
+// Check returns an error if Redis refuses us, as for a wrong password. One that
+// is merely down gets a warning, since it must not keep anything from starting.
+func (c *Cache) Check(ctx context.Context) (refusal error) {
+	c.try(ctx, func(ctx context.Context) error {
+		err := c.Ping(ctx)
+		if redis.IsAuthError(err) || redis.IsPermissionError(err) {
+			refusal, err = err, nil
+		}
+		return err
+	})
+	return refusal
+}
 
 // Close drops the connections.
 func (c *Cache) Close() error { return c.client.Close() }

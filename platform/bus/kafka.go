@@ -1,0 +1,144 @@
+package bus
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/IBM/sarama"
+	"github.com/ThreeDotsLabs/watermill-kafka/v3/pkg/kafka"
+	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// publishTimeout is how long a caller waits for Kafka's acknowledgement.
+const publishTimeout = 8 * time.Second
+
+// KafkaConfig says how to reach Kafka.
+type KafkaConfig struct {
+	Brokers []string
+	// Prefix starts the names of topics and consumer groups.
+	Prefix string
+}
+
+// sarama returns the client settings. The defaults of the libraries lose data.
+func (KafkaConfig) sarama() *sarama.Config {
+	c := sarama.NewConfig()
+	c.ClientID = "hotboard"
+	c.Version = sarama.V2_8_0_0 // the first with topic ids
+	c.Net.DialTimeout = 3 * time.Second
+	c.Metadata.Retry.Backoff = 50 * time.Millisecond
+	c.Metadata.AllowAutoTopicCreation = false
+
+	c.Producer.RequiredAcks = sarama.WaitForAll
+	c.Producer.Idempotent = true
+	c.Net.MaxOpenRequests = 1
+	c.Producer.Return.Successes = true
+	c.Producer.Partitioner = sarama.NewManualPartitioner
+	c.Producer.Retry.Max = 10
+
+	c.Consumer.IsolationLevel = sarama.ReadCommitted
+	c.Consumer.Offsets.Initial = sarama.OffsetOldest
+	c.Consumer.Group.ResetInvalidOffsets = false
+	c.Consumer.Group.Session.Timeout = 6 * time.Second // how soon a dead replica's lanes move
+	c.Consumer.Group.Heartbeat.Interval = time.Second
+	c.Consumer.Return.Errors = true
+	c.Consumer.Retry.Backoff = 250 * time.Millisecond
+	// One fetch serves all of a broker's partitions, and a partition that fell
+	// behind for a moment rejoins only when it returns.
+	c.Consumer.MaxWaitTime = 100 * time.Millisecond
+	return c
+}
+
+// A kafkaBroker is the bus's connection to Kafka.
+type kafkaBroker struct {
+	config    KafkaConfig
+	db        *pgxpool.Pool
+	logger    *slog.Logger
+	client    sarama.Client
+	publisher *kafka.Publisher
+
+	// publishing is held for reading by every publish, which may outlive its caller.
+	publishing sync.RWMutex
+	// sessions holds the function that ends the current group session of each topic.
+	sessions sync.Map
+}
+
+func connectKafka(config KafkaConfig, db *pgxpool.Pool, logger *slog.Logger) (*kafkaBroker, error) {
+	k := &kafkaBroker{config: config, db: db, logger: logger}
+	var err error
+	if k.client, err = sarama.NewClient(config.Brokers, config.sarama()); err != nil {
+		return nil, fmt.Errorf("connect to Kafka: %w", err)
+	}
+	k.publisher, err = kafka.NewPublisher(kafka.PublisherConfig{
+		Brokers: config.Brokers, OverwriteSaramaConfig: config.sarama(), Marshaler: laneMarshaler{},
+	}, watermillLogger(logger))
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("connect to Kafka: %w", err), k.client.Close())
+	}
+	return k, nil
+}
+
+func (k *kafkaBroker) close() error {
+	k.publishing.Lock()
+	defer k.publishing.Unlock()
+	return errors.Join(k.publisher.Close(), k.client.Close())
+}
+
+// name returns a topic's name in Kafka.
+func (k *kafkaBroker) name(topic Topic) string {
+	if topic.Unprefixed {
+		return topic.Name
+	}
+	return k.config.Prefix + "." + topic.Name
+}
+
+// publish sends the lanes side by side. Within a lane it stops at the first
+// failure, so that a later record never overtakes a missing one.
+func (k *kafkaBroker) publish(ctx context.Context, topic Topic, records []Outgoing) error {
+	lanes := map[int][]*message.Message{}
+	for _, record := range records {
+		msg := message.NewMessage("", record.Value)
+		msg.Metadata.Set(laneKey, strconv.Itoa(record.Lane))
+		lanes[record.Lane] = append(lanes[record.Lane], msg)
+	}
+	results := make(chan error, len(lanes))
+	for _, messages := range lanes {
+		go func() {
+			k.publishing.RLock()
+			defer k.publishing.RUnlock()
+			results <- k.publisher.Publish(k.name(topic), messages...)
+		}()
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
+	defer cancel()
+	var failure error
+	for range lanes {
+		select {
+		case err := <-results:
+			failure = cmp.Or(failure, err)
+		case <-ctx.Done():
+			failure = ctx.Err()
+		}
+	}
+	if failure != nil {
+		return fmt.Errorf("publish to %s: %w", k.name(topic), failure)
+	}
+	return nil
+}
+
+const laneKey = "lane"
+
+// laneMarshaler sends a message's bare payload to the partition of its lane.
+type laneMarshaler struct{}
+
+func (laneMarshaler) Marshal(topic string, msg *message.Message) (*sarama.ProducerMessage, error) {
+	lane, err := strconv.ParseInt(msg.Metadata.Get(laneKey), 10, 32)
+	return &sarama.ProducerMessage{Topic: topic, Partition: int32(lane), Value: sarama.ByteEncoder(msg.Payload)}, err
+}

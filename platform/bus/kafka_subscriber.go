@@ -1,0 +1,168 @@
+package bus
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/IBM/sarama"
+	"github.com/ThreeDotsLabs/watermill-kafka/v3/pkg/kafka"
+	"github.com/ThreeDotsLabs/watermill/message"
+)
+
+// A kafkaSubscriber is Watermill's, made to yield one message for each window
+// of each partition. It stops when the context of Subscribe ends.
+//
+// Watermill hands over one record and waits for its ack before the next, so a
+// handler that gathered records would already have acknowledged them. The
+// gathering has to happen underneath, and the tracing hook is the way in.
+type kafkaSubscriber struct {
+	kafka.SaramaTracer // only WrapConsumerGroupHandler is called for a consumer group
+
+	broker *kafkaBroker
+	topic  Topic
+	gather time.Duration
+	inner  *kafka.Subscriber
+}
+
+func (k *kafkaBroker) subscriber(topic Topic, gather time.Duration) *kafkaSubscriber {
+	return &kafkaSubscriber{broker: k, topic: topic, gather: gather}
+}
+
+func (s *kafkaSubscriber) Subscribe(ctx context.Context, _ string) (<-chan *message.Message, error) {
+	config := s.broker.config
+	var err error
+	s.inner, err = kafka.NewSubscriber(kafka.SubscriberConfig{
+		Brokers: config.Brokers, OverwriteSaramaConfig: config.sarama(),
+		ConsumerGroup: config.Prefix + "." + s.topic.Name,
+		Unmarshaler:   kafka.DefaultMarshaler{}, Tracer: s,
+		NackResendSleep: retryEvery, ReconnectRetrySleep: time.Second,
+	}, watermillLogger(s.broker.logger))
+	if err != nil {
+		return nil, fmt.Errorf("subscribe to %s: %w", s.topic.Name, err)
+	}
+	return s.inner.Subscribe(ctx, s.broker.name(s.topic))
+}
+
+func (s *kafkaSubscriber) Close() error { return s.inner.Close() }
+
+// WrapConsumerGroupHandler implements kafka.SaramaTracer.
+func (s *kafkaSubscriber) WrapConsumerGroupHandler(watermill sarama.ConsumerGroupHandler) sarama.ConsumerGroupHandler {
+	return &windowedGroup{ConsumerGroupHandler: watermill, kafkaSubscriber: s}
+}
+
+// rejoin ends a topic's group session, so that the next one seeks to the stored progress.
+func (k *kafkaBroker) rejoin(topic Topic) {
+	if end, ok := k.sessions.Load(topic); ok {
+		end.(context.CancelFunc)()
+	}
+}
+
+// A windowedGroup is one member of a consumer group. Sarama runs its sessions one after another.
+type windowedGroup struct {
+	sarama.ConsumerGroupHandler
+	*kafkaSubscriber
+
+	topicID string
+	ended   <-chan struct{}
+}
+
+// Setup seeks every claimed partition to the progress stored in PostgreSQL.
+// It retries by itself, because Watermill would reconnect without a pause.
+func (g *windowedGroup) Setup(session sarama.ConsumerGroupSession) error {
+	ctx, end := context.WithCancel(session.Context())
+	g.ended = ctx.Done()
+	g.broker.sessions.Store(g.topic, end)
+	for {
+		err := g.seek(ctx, session)
+		if err == nil {
+			return nil
+		}
+		if !sleep(ctx, time.Second) {
+			return err
+		}
+		g.broker.logger.WarnContext(ctx, "cannot start reading yet", "error", err)
+	}
+}
+
+func (g *windowedGroup) seek(ctx context.Context, session sarama.ConsumerGroupSession) error {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	name := g.broker.name(g.topic)
+	described, err := g.broker.describe(name)
+	if err != nil {
+		return err
+	}
+	g.topicID = described.Uuid.String()
+	for _, partition := range session.Claims()[name] {
+		next, err := g.broker.resume(ctx, name, g.topicID, partition)
+		if err != nil {
+			return err
+		}
+		// One moves only forward, and the other only back.
+		session.MarkOffset(name, partition, next, "")
+		session.ResetOffset(name, partition, next, "")
+	}
+	return nil
+}
+
+// ConsumeClaim gives Watermill a claim whose messages are windows.
+func (g *windowedGroup) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.ConsumerGroupClaim) error {
+	windows := make(chan *sarama.ConsumerMessage)
+	go gatherWindows(claim, g.topicID, g.gather, g.ended, windows)
+	return g.ConsumerGroupHandler.ConsumeClaim(session, windowedClaim{claim, windows})
+}
+
+type windowedClaim struct {
+	sarama.ConsumerGroupClaim
+	windows chan *sarama.ConsumerMessage
+}
+
+func (c windowedClaim) Messages() <-chan *sarama.ConsumerMessage { return c.windows }
+
+// gatherWindows packs a claim's records into messages that bear the last
+// offset. A window goes on growing while the handler is busy with the one
+// before, so the slower the database, the fewer and larger its transactions.
+func gatherWindows(claim sarama.ConsumerGroupClaim, topicID string, gather time.Duration, ended <-chan struct{}, windows chan<- *sarama.ConsumerMessage) {
+	defer close(windows)
+	for from := claim.InitialOffset(); ; {
+		w := beginWindow(int(claim.Partition()), topicID, from)
+		msg := &sarama.ConsumerMessage{Topic: claim.Topic(), Partition: claim.Partition()}
+		timer := time.After(gather)
+		for due, sent := false, false; !sent; {
+			var offer chan<- *sarama.ConsumerMessage
+			records := claim.Messages()
+			if w.full() {
+				records = nil
+			}
+			if msg.Value != nil && (due || w.full()) {
+				offer = windows
+			}
+			select {
+			case <-ended:
+				return
+			case <-timer:
+				due = true
+			case offer <- msg:
+				from, sent = msg.Offset+1, true
+			case record, open := <-records:
+				if !open {
+					return
+				}
+				// A select costs more than a record, so take all that are waiting.
+				for {
+					w = w.addRecord(record.Offset, record.Timestamp, record.Value)
+					if len(records) == 0 || w.full() {
+						break
+					}
+					if next, open := <-records; open {
+						record = next
+					} else {
+						return
+					}
+				}
+				msg.Value, msg.Offset = w, record.Offset
+			}
+		}
+	}
+}

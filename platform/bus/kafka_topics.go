@@ -1,0 +1,93 @@
+package bus
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/IBM/sarama"
+)
+
+// ensureTopic creates a topic if it is missing, and waits until it is usable.
+func (k *kafkaBroker) ensureTopic(topic Topic, lanes int) error {
+	name := k.name(topic)
+	// Look first: the site may have made the topic, and not allow us to.
+	found, err := k.describe(name)
+	if errors.Is(err, sarama.ErrUnknownTopicOrPartition) {
+		if err := k.createTopic(name, topic, lanes); err != nil {
+			return fmt.Errorf("create the topic %s: %w", name, err)
+		}
+	}
+	for deadline := time.Now().Add(10 * time.Second); err != nil && time.Now().Before(deadline); {
+		time.Sleep(20 * time.Millisecond)
+		found, err = k.describe(name)
+	}
+	switch {
+	case err != nil:
+		return err
+	case !topic.Foreign && len(found.Partitions) < lanes:
+		return fmt.Errorf("the topic %s has %d partitions, and needs one for each of %d lanes", name, len(found.Partitions), lanes)
+	}
+	return nil
+}
+
+func (k *kafkaBroker) createTopic(name string, topic Topic, lanes int) error {
+	admin, err := sarama.NewClusterAdminFromClient(k.client) // closing it would close the client
+	if err != nil {
+		return err
+	}
+	// Three copies, of which two must acknowledge, survive the loss of a broker.
+	copies := min(len(k.client.Brokers()), 3)
+	err = admin.CreateTopic(name, &sarama.TopicDetail{
+		NumPartitions: int32(lanes), ReplicationFactor: int16(copies),
+		ConfigEntries: map[string]*string{
+			"min.insync.replicas":    new(strconv.Itoa(max(copies-1, 1))),
+			"retention.ms":           new(strconv.FormatInt(topic.Retention.Milliseconds(), 10)),
+			"segment.ms":             new(strconv.FormatInt((24 * time.Hour).Milliseconds(), 10)), // only closed segments expire
+			"cleanup.policy":         new("delete"),
+			"message.timestamp.type": new("LogAppendTime"),
+		},
+	}, false)
+	if errors.Is(err, sarama.ErrTopicAlreadyExists) {
+		return nil
+	}
+	return err
+}
+
+// describe asks the cluster, not the client's cache, which lacks topic ids.
+func (k *kafkaBroker) describe(name string) (*sarama.TopicMetadata, error) {
+	if err := k.client.RefreshMetadata(name); err != nil {
+		return nil, fmt.Errorf("describe the topic %s: %w", name, err)
+	}
+	leader, err := k.client.Leader(name, 0)
+	if err != nil {
+		return nil, fmt.Errorf("describe the topic %s: %w", name, err)
+	}
+	response, err := leader.GetMetadata(sarama.NewMetadataRequest(k.client.Config().Version, []string{name}))
+	switch {
+	case err != nil:
+	case len(response.Topics) != 1:
+		err = sarama.ErrIncompleteResponse
+	case !errors.Is(response.Topics[0].Err, sarama.ErrNoError):
+		err = response.Topics[0].Err
+	default:
+		return response.Topics[0], nil
+	}
+	return nil, fmt.Errorf("describe the topic %s: %w", name, err)
+}
+
+// ends returns the offset that the next record of each partition will get.
+func (k *kafkaBroker) ends(name string) ([]int64, error) {
+	partitions, err := k.client.Partitions(name)
+	if err != nil {
+		return nil, fmt.Errorf("list the partitions of %s: %w", name, err)
+	}
+	ends := make([]int64, len(partitions))
+	for i, partition := range partitions {
+		if ends[i], err = k.client.GetOffset(name, partition, sarama.OffsetNewest); err != nil {
+			return nil, fmt.Errorf("find the end of %s: %w", name, err)
+		}
+	}
+	return ends, nil
+}

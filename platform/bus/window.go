@@ -1,0 +1,100 @@
+package bus
+
+import (
+	"encoding/binary"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+)
+
+// windowBytes closes a window early, which bounds memory whatever the backlog.
+// Larger windows fold more events into each row written.
+const windowBytes = 8 << 20
+
+// A Record is one entry of a topic, as its consumer gets it.
+type Record struct {
+	// Source names the Kafka partition that the record was read from, and is
+	// never reused, even for a recreated topic. It is empty without Kafka.
+	Source string
+	// Offset grows within a source.
+	Offset int64
+	// Time is when the record was written.
+	Time  time.Time
+	Value []byte
+}
+
+// A window is the records of one lane that one transaction handles. It
+// travels through the router as one message.
+type window struct {
+	lane int
+	// topicID is Kafka's id of the topic, or empty for a window from the queue.
+	topicID string
+	// from is the Kafka offset at which reading began.
+	from    int64
+	records []Record
+}
+
+// A windowBuffer is a window being gathered, as a message's payload.
+type windowBuffer []byte
+
+func beginWindow(lane int, topicID string, from int64) windowBuffer {
+	return windowBuffer(nil).add(int64(lane), from, []byte(topicID))
+}
+
+func (w windowBuffer) addRecord(offset int64, at time.Time, value []byte) windowBuffer {
+	return w.add(offset, at.UnixMicro(), value)
+}
+
+// The header and each record are frames of two numbers and some bytes.
+const frameHead = 8 + 8 + 4
+
+func (w windowBuffer) add(a, b int64, value []byte) windowBuffer {
+	if need := len(w) + frameHead + len(value); need > cap(w) {
+		// append would grow a large buffer by a quarter at a time, copying it often.
+		w = append(make(windowBuffer, 0, max(need, min(4*cap(w), windowBytes+2*MaxRecordBytes))), w...)
+	}
+	w = binary.LittleEndian.AppendUint64(w, uint64(a))
+	w = binary.LittleEndian.AppendUint64(w, uint64(b))
+	w = binary.LittleEndian.AppendUint32(w, uint32(len(value)))
+	return append(w, value...)
+}
+
+func (w windowBuffer) next() (a, b int64, value []byte, rest windowBuffer) {
+	end := frameHead + int(binary.LittleEndian.Uint32(w[16:]))
+	return int64(binary.LittleEndian.Uint64(w)), int64(binary.LittleEndian.Uint64(w[8:])), w[frameHead:end:end], w[end:]
+}
+
+func (w windowBuffer) full() bool { return len(w) >= windowBytes }
+
+func (w windowBuffer) message() *message.Message { return message.NewMessage("", message.Payload(w)) }
+
+// errRewound says that the database is behind what has been read from Kafka.
+var errRewound = errors.New("the window starts past the stored progress")
+
+// readWindow trusts the payload, which never leaves the process.
+func readWindow(msg *message.Message) window {
+	lane, from, topicID, frames := windowBuffer(msg.Payload).next()
+	w := window{lane: int(lane), topicID: string(topicID), from: from}
+	count := 0
+	for rest := frames; len(rest) > 0; count++ {
+		_, _, _, rest = rest.next()
+	}
+	w.records = make([]Record, count)
+	source := w.source()
+	for i := range w.records {
+		r := &w.records[i]
+		var micros int64
+		r.Offset, micros, r.Value, frames = frames.next()
+		r.Source, r.Time = source, time.UnixMicro(micros)
+	}
+	return w
+}
+
+func (w window) source() string {
+	if w.topicID == "" {
+		return ""
+	}
+	return w.topicID + "/" + strconv.Itoa(w.lane)
+}

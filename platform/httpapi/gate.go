@@ -1,0 +1,63 @@
+package httpapi
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+)
+
+// A gate checks the key and the query of each request before Huma reads its body.
+type gate struct {
+	api    *API
+	op     Operation
+	params []*huma.Param
+}
+
+func (g *gate) admit(ctx huma.Context, next func(huma.Context)) {
+	r, w := humago.Unwrap(ctx)
+	caller, err := g.check(r)
+	if slices.Contains(g.op.Access, RolePublic) && (caller == nil || caller.Role == RolePublic) {
+		allowPages(w.Header())
+	}
+	if err != nil {
+		writeProblem(w, g.api.problem(r.Context(), g.op, err))
+		return
+	}
+	if r.ContentLength != 0 {
+		// Every body is JSON, whatever curl -d or sendBeacon calls it.
+		r.Header.Set("Content-Type", JSON)
+	}
+	next(huma.WithValue(ctx, callerKey{}, caller))
+}
+
+func (g *gate) check(r *http.Request) (caller *Caller, err error) {
+	if g.op.Access == nil {
+		return nil, nil
+	}
+	query, malformed := url.ParseQuery(r.URL.RawQuery)
+	if caller, err = g.api.authorize(r, query, g.op.Access); err != nil {
+		return nil, err
+	}
+	if malformed != nil {
+		return caller, Invalid("query", "%v", malformed)
+	}
+	var faults []Fault
+	for name, values := range query {
+		i := slices.IndexFunc(g.params, func(p *huma.Param) bool { return p.In == "query" && p.Name == name })
+		switch {
+		case i < 0 && name != keyParam:
+			faults = append(faults, Fault{"query." + name, "unknown parameter"})
+		case i >= 0 && len(values) > 1 && g.params[i].Schema.Type != huma.TypeArray:
+			faults = append(faults, Fault{"query." + name, "must be given once"})
+		}
+	}
+	if faults != nil {
+		slices.SortFunc(faults, func(a, b Fault) int { return strings.Compare(a.Location, b.Location) })
+		return caller, Faulty(faults)
+	}
+	return caller, nil
+}
