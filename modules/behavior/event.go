@@ -1,0 +1,141 @@
+package behavior
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/hotboard/hotboard/modules/behavior/behaviorevent"
+	"github.com/hotboard/hotboard/platform/bus"
+)
+
+// An action is what an event does to its signal. Its number is stored.
+type action uint8
+
+const (
+	// occur adds one, as a view or a share does.
+	occur action = iota
+	turnOn
+	turnOff
+	// adjust adds a signed amount, for producers that count by themselves.
+	adjust
+	// erase removes a reader. It has no article, and goes to every lane.
+	erase
+)
+
+// An event is something that a reader did. Its byte slices point into the
+// request or the window that it came from.
+type event struct {
+	action action
+	signal behaviorevent.Signal
+	// at is when it happened and received when it reached us, in Unix microseconds.
+	at, received int64
+	amount       int64
+
+	article, reader, id, comment []byte
+
+	// A source is a writer whose events reach a lane in the order of their
+	// positions, but may do so twice. It is empty if there is no such risk.
+	source   string
+	position int64
+}
+
+// A lane's record is a header, then events until its end:
+//
+//	record = format source:bytes first-position:varint count:varint event...
+//	event  = gap:varint action<<4|signal received:varint received-at:varint amount:varint
+//	         article:bytes reader:bytes id:bytes comment:bytes
+//
+// An event's position is the one before, plus one, plus its gap. An event does
+// not depend on its neighbours, so requests share a record by concatenation.
+const recordFormat = 1
+
+func appendHeader(b []byte, source string, firstPosition int64, count int) []byte {
+	b = appendBytes(append(b, recordFormat), []byte(source))
+	return binary.AppendVarint(binary.AppendVarint(b, firstPosition), int64(count))
+}
+
+func appendEvent(b []byte, e *event, gap int64) []byte {
+	b = append(binary.AppendVarint(b, gap), byte(e.action)<<4|byte(e.signal))
+	b = binary.AppendVarint(b, e.received)
+	b = binary.AppendVarint(b, e.received-e.at)
+	b = binary.AppendVarint(b, e.amount)
+	return appendBytes(appendBytes(appendBytes(appendBytes(b, e.article), e.reader), e.id), e.comment)
+}
+
+func appendBytes(b, value []byte) []byte {
+	return append(binary.AppendVarint(b, int64(len(value))), value...)
+}
+
+// encodeEvent returns a record of one event. It has no source, since its lane
+// may have passed its position by the time it is replayed.
+func encodeEvent(e event) []byte { return appendEvent(appendHeader(nil, "", 0, 1), &e, 0) }
+
+var errDamaged = errors.New("not a packed record of events: only hotboard may write to this topic")
+
+func decodeRecord(events []event, record bus.Record) ([]event, error) {
+	r := reader{rest: record.Value}
+	if r.byte() != recordFormat {
+		return nil, errDamaged
+	}
+	source, position, count := string(r.bytes()), r.varint()-1, r.varint()
+	if count < 0 || count > int64(len(r.rest)) {
+		return nil, errDamaged
+	}
+	if cap(events)-len(events) < int(count) {
+		events = slices.Grow(events, max(int(count), len(events)))
+	}
+	for range count {
+		position += 1 + r.varint()
+		kind := r.byte()
+		e := event{action: action(kind >> 4), signal: behaviorevent.Signal(kind & 0xf), source: source, position: position}
+		e.received = r.varint()
+		e.at, e.amount = e.received-r.varint(), r.varint()
+		e.article, e.reader, e.id, e.comment = r.bytes(), r.bytes(), r.bytes(), r.bytes()
+		if r.failed || e.action > erase || e.signal > behaviorevent.Shares || (len(e.article) == 0) != (e.action == erase) {
+			return nil, errDamaged
+		}
+		events = append(events, e)
+	}
+	if r.failed || len(r.rest) > 0 {
+		return nil, errDamaged
+	}
+	return events, nil
+}
+
+// A reader takes values off the front of a record. Past the end it yields zeros and fails.
+type reader struct {
+	rest   []byte
+	failed bool
+}
+
+func (r *reader) byte() byte {
+	if len(r.rest) == 0 {
+		r.failed = true
+		return 0
+	}
+	b := r.rest[0]
+	r.rest = r.rest[1:]
+	return b
+}
+
+func (r *reader) varint() int64 {
+	value, n := binary.Varint(r.rest)
+	if n <= 0 {
+		r.failed = true
+		return 0
+	}
+	r.rest = r.rest[n:]
+	return value
+}
+
+func (r *reader) bytes() []byte {
+	n := r.varint()
+	if n < 0 || n > int64(len(r.rest)) {
+		r.failed = true
+		return nil
+	}
+	value := r.rest[:n:n]
+	r.rest = r.rest[n:]
+	return value
+}

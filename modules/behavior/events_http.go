@@ -1,0 +1,107 @@
+package behavior
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/go-faster/jx"
+
+	"github.com/hotboard/hotboard/platform/httpapi"
+)
+
+const (
+	maxEvents = 10_000
+	// maxEventsBytes fits maxEvents with every id at its longest.
+	maxEventsBytes = 24 << 20
+)
+
+type eventBatch struct {
+	Events []eventJSON `json:"events" maxItems:"10000"`
+}
+
+type receipt struct {
+	Accepted int `json:"accepted" doc:"Events stored, resends included." example:"1"`
+}
+
+func (m *Module) postEvents(ctx context.Context, in *struct{ RawBody []byte }) (*httpapi.Reply[receipt], error) {
+	events, accepted := newParcel(m.bus.Lanes()), 0
+	err := m.parseBatch(in.RawBody, func(e *event) {
+		events.add(m.bus.Lane(e.article), e, 0)
+		accepted++
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := m.intake.accept(ctx, events); err != nil {
+		return nil, httpapi.Unavailable("the events could not be stored; resend them with the same ids", err)
+	}
+	return httpapi.Answer(receipt{accepted}, nil)
+}
+
+// errEnough stops the parser when the answer is settled.
+var errEnough = errors.New("enough")
+
+// parseBatch calls visit with each good event of a body. The event is valid only during the call.
+func (m *Module) parseBatch(body []byte, visit func(*event)) error {
+	p := parser{received: m.now()}
+	p.json.ResetBytes(body)
+	if p.json.Next() != jx.Object {
+		return httpapi.Invalid("body", `must be an object such as {"events": [...]}`)
+	}
+	found := false
+	err := p.json.ObjBytes(func(_ *jx.Decoder, field []byte) error {
+		switch {
+		case string(field) != "events":
+			p.refuse("body."+string(field), errUnknownField)
+		case found:
+			p.refuse("body.events", errors.New("must be given once"))
+		case p.json.Next() != jx.Array:
+			p.refuse("body.events", errors.New("must be an array"))
+		default:
+			found = true
+			return p.events(visit)
+		}
+		return p.json.Skip()
+	})
+	if err == nil {
+		err = p.end()
+	}
+	switch {
+	case err != nil && !errors.Is(err, errEnough):
+		return httpapi.Errorf(http.StatusBadRequest, "body: not valid JSON: %.200s", err)
+	case p.faults != nil:
+		return httpapi.Faulty(p.faults)
+	case !found:
+		return httpapi.Invalid("body.events", "%s", errRequired)
+	}
+	return nil
+}
+
+func (p *parser) events(visit func(*event)) error {
+	var e event
+	index := 0
+	return p.json.Arr(func(*jx.Decoder) error {
+		if index == maxEvents {
+			p.refuse("body.events", fmt.Errorf("must hold at most %d events", maxEvents))
+			return errEnough
+		}
+		before := len(p.faults)
+		if err := p.event(&e); err != nil {
+			return err
+		}
+		for i := before; i < len(p.faults); i++ {
+			p.faults[i].Location = strings.TrimSuffix(fmt.Sprintf("body.events[%d].%s", index, p.faults[i].Location), ".")
+		}
+		index++
+		switch len(p.faults) {
+		case 0:
+			visit(&e)
+		case httpapi.MaxFaults:
+			return errEnough
+		}
+		return nil
+	})
+}

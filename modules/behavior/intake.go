@@ -1,0 +1,95 @@
+package behavior
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/hotboard/hotboard/platform/bus"
+)
+
+const (
+	// maxWaitingBytes bounds the events that wait for a flush, about half a million.
+	maxWaitingBytes = 32 << 20
+	flushTimeout    = 8 * time.Second
+)
+
+var errOverloaded = errors.New("too many events are waiting to be stored")
+
+// An intake makes events durable. Requests that arrive while a flush is in
+// flight share the next one, so there is no timer and no idle wait.
+type intake struct {
+	bus *bus.Bus
+	// source and position number this process's events, so that a record
+	// which Kafka's client sends twice counts once. Only flushes use them.
+	source   string
+	position int64
+
+	mu       sync.Mutex
+	next     *flush // being filled, or nil
+	flushing bool
+}
+
+type flush struct {
+	*parcel
+	done chan struct{}
+	err  error
+}
+
+func newIntake(b *bus.Bus) *intake { return &intake{bus: b, source: "intake/" + rand.Text()[:12]} }
+
+// accept returns once the parcel is durable. After an error it may be stored all the same.
+func (in *intake) accept(ctx context.Context, p *parcel) error {
+	if p.bytes == 0 {
+		return nil
+	}
+	f, err := in.join(p)
+	if err != nil {
+		return err
+	}
+	select {
+	case <-f.done:
+		return f.err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (in *intake) join(p *parcel) (*flush, error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	switch {
+	case in.next == nil:
+		in.next = &flush{parcel: p, done: make(chan struct{})}
+	case in.next.bytes+p.bytes > maxWaitingBytes:
+		return nil, errOverloaded
+	default:
+		in.next.merge(p)
+	}
+	if !in.flushing {
+		in.flushing = true
+		go in.drain()
+	}
+	return in.next, nil
+}
+
+// drain flushes until nothing waits. It belongs to no request, since any of them may give up.
+func (in *intake) drain() {
+	for f := in.take(); f != nil; f = in.take() {
+		ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
+		f.err = in.bus.Publish(ctx, lanesTopic, f.records(in.source, in.position))
+		cancel()
+		in.position += int64(f.bytes) // an event takes more than a byte
+		close(f.done)
+	}
+}
+
+func (in *intake) take() *flush {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	f := in.next
+	in.next, in.flushing = nil, f != nil
+	return f
+}
