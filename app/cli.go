@@ -1,0 +1,91 @@
+// Package app is the hotboard program: its commands and settings, and the
+// wiring that makes one service of the modules.
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/hotboard/hotboard/bench/load"
+)
+
+type commands struct {
+	Serve    serveCommand    `cmd:"" help:"Migrate the database and serve the API."`
+	Demo     demoCommand     `cmd:"" help:"Serve generated articles and traffic from a throwaway database."`
+	AdminKey adminKeyCommand `cmd:"" help:"Make a new admin key, straight in the database, in case all are lost."`
+	Bench    benchCommand    `cmd:"" help:"Load a server that you own and measure it. This writes data."`
+	OpenAPI  openAPICommand  `cmd:"" name:"openapi" help:"Print the OpenAPI document."`
+	Version  versionCommand  `cmd:"" help:"Print the version."`
+}
+
+// A console is where a command prints. Results go to out and logs to err.
+type console struct{ out, err io.Writer }
+
+// Main runs a command line and returns its exit status.
+func Main(args []string, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := newParser(&commands{}, kong.Writers(stdout, stderr)).Parse(args)
+	if err == nil {
+		command.BindTo(ctx, (*context.Context)(nil))
+		err = command.Run(console{stdout, stderr})
+	}
+	if err != nil {
+		fmt.Fprintln(stderr, "hotboard:", err)
+		return 1
+	}
+	return 0
+}
+
+func newParser(grammar any, options ...kong.Option) *kong.Kong {
+	return kong.Must(grammar, append(options,
+		kong.Name("hotboard"), kong.Description("hotboard tells a content site what is hot right now."), kong.DefaultEnvars("HOTBOARD"),
+	)...)
+}
+
+type benchCommand struct {
+	URL         string `default:"http://127.0.0.1:8080" help:"The server."`
+	Key         string `required:"" placeholder:"KEY" help:"A write or admin key."`
+	Shape       string `env:"-" default:"zipf" enum:"zipf,uniform,viral,likes,channels" help:"The kind of traffic: ${enum}."`
+	Articles    int    `env:"-" default:"1000" help:"How many articles to register."`
+	Readers     int    `env:"-" default:"100000" help:"How many readers to play."`
+	Events      int    `env:"-" default:"500000" help:"How many events to send. Each takes about 150 bytes of memory."`
+	Batch       int    `env:"-" default:"500" help:"Events in a request."`
+	Connections int    `env:"-" default:"8" help:"Requests in flight."`
+}
+
+func (c benchCommand) Run(ctx context.Context, to console) error {
+	return load.Run(ctx, to.out, load.Options(c))
+}
+
+type openAPICommand struct{}
+
+func (openAPICommand) Run(to console) error {
+	encoder := json.NewEncoder(to.out)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(new(App).newAPI().OpenAPI())
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run(to console) error {
+	version := "unknown"
+	if build, ok := debug.ReadBuildInfo(); ok {
+		version = build.Main.Version + " " + build.GoVersion
+	}
+	_, err := fmt.Fprintln(to.out, "hotboard", version)
+	return err
+}
