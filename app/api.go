@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/hotboard/hotboard/app/dashboard"
 	"github.com/hotboard/hotboard/platform/audit"
 	"github.com/hotboard/hotboard/platform/httpapi"
 )
@@ -28,6 +29,7 @@ func (a *App) newAPI() *httpapi.API {
 	a.jobs.Routes(api)
 	audit.Routes(api, a.db, a.cursors)
 	a.healthRoutes(api)
+	dashboard.Routes(api)
 	httpapi.Register(api, httpapi.Operation{
 		ID: "sync", Route: "POST /v1/sync", Access: httpapi.Staff,
 		Tag: "Events", Summary: "Wait until earlier writes show",

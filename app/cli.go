@@ -24,6 +24,9 @@ type commands struct {
 	Bench    benchCommand    `cmd:"" help:"Load a server that you own and measure it. This writes data."`
 	OpenAPI  openAPICommand  `cmd:"" name:"openapi" help:"Print the OpenAPI document."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`
+
+	Transfer transferCommands `embed:""`
+	Backups  backupCommands   `embed:""`
 }
 
 // A console is where a command prints. Results go to out and logs to err.
@@ -88,4 +91,10 @@ func (versionCommand) Run(to console) error {
 	}
 	_, err := fmt.Fprintln(to.out, "hotboard", version)
 	return err
+}
+
+// Remote names a running server, for the commands that call its API.
+type Remote struct {
+	URL string `default:"http://127.0.0.1:8080" help:"The server."`
+	Key string `required:"" placeholder:"KEY" help:"A key for it."`
 }

@@ -18,6 +18,7 @@ func (m *Module) Routes(api *httpapi.API) {
 	m.statisticsRoutes(api)
 	m.readerRoutes(api)
 	m.searchRoutes(api)
+	m.importRoutes(api)
 }
 
 func (m *Module) statisticsRoutes(api *httpapi.API) {

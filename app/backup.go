@@ -1,0 +1,4 @@
+package app
+
+// backupCommands save and restore the embedded database.
+type backupCommands struct{}

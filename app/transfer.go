@@ -1,0 +1,4 @@
+package app
+
+// transferCommands move data between files and a server.
+type transferCommands struct{}
