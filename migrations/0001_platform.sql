@@ -19,8 +19,16 @@ CREATE TABLE platform.keys (
     name       text        NOT NULL,
     role       text        NOT NULL,
     hash       bytea       NOT NULL UNIQUE,
+    -- The sites whose pages may use a public key; null for any.
+    origins    text[],
     created_at timestamptz NOT NULL,
     revoked_at timestamptz
+);
+
+-- Today's and tomorrow's. Nothing can derive a deleted one.
+CREATE TABLE platform.salts (
+    day  date PRIMARY KEY,
+    salt text NOT NULL
 );
 
 CREATE TABLE platform.audit (

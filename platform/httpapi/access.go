@@ -27,6 +27,7 @@ var (
 	AnyKey  = Access{RolePublic, RoleWrite, RoleEditor, RoleAdmin}
 	Staff   = Access{RoleWrite, RoleEditor, RoleAdmin}
 	Writers = Access{RoleWrite, RoleAdmin}
+	Senders = Access{RolePublic, RoleWrite, RoleAdmin}
 	Editors = Access{RoleEditor, RoleAdmin}
 	Admins  = Access{RoleAdmin}
 )
@@ -44,6 +45,10 @@ type Caller struct {
 	KeyID string
 	Name  string
 	Role  Role
+	// Origins, if any, are the only sites whose pages may use the key.
+	Origins []string
+	// Visitor is set when a public key sends something.
+	Visitor *Visitor
 	// Valid reports whether the key still works, for a request that lasts.
 	Valid func() bool
 }
@@ -80,6 +85,12 @@ func (a *API) authorize(r *http.Request, query url.Values, access Access) (*Call
 		return nil, Errorf(http.StatusForbidden, "only a public key may go in the URL; send this one in the Authorization header")
 	case !slices.Contains(access, caller.Role):
 		return nil, Errorf(http.StatusForbidden, "the key's role is %s; this call needs one of: %s", caller.Role, access)
+	case caller.Origins != nil && !comesFrom(r, caller.Origins):
+		return nil, Errorf(http.StatusForbidden, "the origin %.200q is not among the key's origins", r.Header.Get("Origin"))
+	case caller.Role == RolePublic && r.Method == http.MethodPost:
+		visiting := *caller
+		visiting.Visitor = a.proxies.visitorOf(r)
+		return &visiting, nil
 	}
 	return caller, nil
 }

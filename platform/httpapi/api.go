@@ -29,6 +29,7 @@ func init() {
 type Config struct {
 	Title, Version, Description string
 	Authenticate                Authenticator
+	Proxies                     *Proxies
 	Logger                      *slog.Logger
 }
 
@@ -37,6 +38,7 @@ type API struct {
 	huma         huma.API
 	mux          *http.ServeMux
 	authenticate Authenticator
+	proxies      *Proxies
 	logger       *slog.Logger
 }
 
@@ -57,7 +59,7 @@ func New(cfg Config) *API {
 	docs := v5emb.New(cfg.Title, "/openapi.json", "/docs/")
 	mux.Handle("GET /docs", docs)
 	mux.Handle("GET /docs/", docs)
-	return &API{huma: humago.New(mux, config), mux: mux, authenticate: cfg.Authenticate, logger: cfg.Logger}
+	return &API{huma: humago.New(mux, config), mux: mux, authenticate: cfg.Authenticate, proxies: cfg.Proxies, logger: cfg.Logger}
 }
 
 // OpenAPI returns the document, with the operations registered so far.

@@ -1,8 +1,8 @@
 package httpapi
 
 import (
-	"context"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +15,13 @@ import (
 func allowPages(header http.Header) {
 	header["Access-Control-Allow-Origin"] = []string{"*"}
 	header["Access-Control-Expose-Headers"] = []string{"ETag, Retry-After"}
+}
+
+// comesFrom reports whether a request is from a page of one of the origins.
+// A browser names the origin of every POST, but not of a read from its own.
+func comesFrom(r *http.Request, origins []string) bool {
+	origin := r.Header.Get("Origin")
+	return slices.Contains(origins, origin) || (origin == "" && r.Method != http.MethodPost)
 }
 
 func isPreflight(r *http.Request) bool {
@@ -37,10 +44,10 @@ var NotModified = map[int]string{http.StatusNotModified: "Unchanged since the ET
 func WriteCacheable(ctx huma.Context, body []byte, fingerprint uint64) {
 	r, w := humago.Unwrap(ctx)
 	tag := `W/"` + strconv.FormatUint(fingerprint, 36) + `"`
-	header := w.Header()
+	header, caller := w.Header(), CallerOf(ctx.Context())
 	header["Etag"] = []string{tag}
-	header["Vary"] = []string{"Authorization"}
-	header["Cache-Control"] = []string{cacheControl(ctx.Context())}
+	header["Vary"] = []string{vary(caller)}
+	header["Cache-Control"] = []string{cacheControl(caller)}
 	if strings.Contains(r.Header.Get("If-None-Match"), tag[len("W/"):]) {
 		ctx.SetStatus(http.StatusNotModified)
 		return
@@ -51,8 +58,15 @@ func WriteCacheable(ctx huma.Context, body []byte, fingerprint uint64) {
 	_, _ = w.Write(body) // a client that has left cannot be told
 }
 
-func cacheControl(ctx context.Context) string {
-	if CallerOf(ctx).Role == RolePublic {
+func vary(caller *Caller) string {
+	if caller.Origins != nil {
+		return "Authorization, Origin"
+	}
+	return "Authorization"
+}
+
+func cacheControl(caller *Caller) string {
+	if caller.Role == RolePublic {
 		return "public, max-age=2"
 	}
 	return "private, no-cache"

@@ -3,8 +3,11 @@ package httpapi
 import (
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 )
@@ -20,6 +23,7 @@ type Problem struct {
 	Errors []Fault `json:"errors,omitempty" doc:"What is wrong with the request; the first 20 faults."`
 
 	cause error
+	wait  time.Duration
 }
 
 // A Fault is one thing wrong with a request.
@@ -51,6 +55,13 @@ func Unavailable(detail string, cause error) *Problem {
 	return problem
 }
 
+// TooMany returns a Problem that asks the client to slow down for a while.
+func TooMany(wait time.Duration, format string, args ...any) *Problem {
+	problem := Errorf(http.StatusTooManyRequests, format, args...)
+	problem.wait = wait
+	return problem
+}
+
 func withFaults(status int, faults []Fault) *Problem {
 	shown := make([]Fault, min(len(faults), MaxFaults))
 	for i := range shown {
@@ -71,7 +82,7 @@ func (p *Problem) GetStatus() int { return p.Status }
 func (p *Problem) GetHeaders() http.Header {
 	switch p.Status {
 	case http.StatusServiceUnavailable, http.StatusTooManyRequests:
-		return http.Header{"Retry-After": {"1"}}
+		return http.Header{"Retry-After": {strconv.Itoa(max(1, int(math.Ceil(p.wait.Seconds()))))}}
 	case http.StatusUnauthorized:
 		return http.Header{"Www-Authenticate": {"Bearer"}}
 	}

@@ -35,14 +35,19 @@ func (r *Ring) Routes(api *httpapi.API) {
 }
 
 type newKey struct {
-	Name httpapi.Text `json:"name" minLength:"1" maxLength:"100" doc:"What or whom the key is for." example:"front page"`
-	Role httpapi.Role `json:"role" enum:"public,write,editor,admin"`
+	Name    httpapi.Text `json:"name" minLength:"1" maxLength:"100" doc:"What or whom the key is for." example:"front page"`
+	Role    httpapi.Role `json:"role" enum:"public,write,editor,admin"`
+	Origins []string     `json:"origins,omitempty" maxItems:"100" doc:"For a public key: the sites whose pages may use it. If omitted, any." example:"[\"https://news.example\"]"`
 }
 
 func (r *Ring) createKey(ctx context.Context, in *struct{ Body newKey }) (*httpapi.Reply[IssuedKey], error) {
+	origins, err := cleanOrigins(in.Body.Role, in.Body.Origins)
+	if err != nil {
+		return nil, err
+	}
 	var issued IssuedKey
-	err := r.change(ctx, func(tx pgx.Tx) (err error) {
-		if issued, err = r.issue(ctx, tx, string(in.Body.Name), in.Body.Role); err != nil {
+	err = r.change(ctx, func(tx pgx.Tx) (err error) {
+		if issued, err = r.issue(ctx, tx, string(in.Body.Name), in.Body.Role, origins...); err != nil {
 			return err
 		}
 		return audit.Record(ctx, tx, r.now(), "key.created", issued.Key)

@@ -105,8 +105,10 @@ func (r *Ring) load(ctx context.Context, gap time.Duration) error {
 	}
 	next := &snapshot{callers: map[hash]*httpapi.Caller{}, began: time.Now()}
 	rows, err := postgres.Select(ctx, r.db,
-		func(k *row) []any { return []any{&k.hash, &k.caller.KeyID, &k.caller.Name, &k.caller.Role} },
-		`SELECT hash, id, name, role FROM platform.keys WHERE revoked_at IS NULL`)
+		func(k *row) []any {
+			return []any{&k.hash, &k.caller.KeyID, &k.caller.Name, &k.caller.Role, &k.caller.Origins}
+		},
+		`SELECT hash, id, name, role, origins FROM platform.keys WHERE revoked_at IS NULL`)
 	if err != nil {
 		return fmt.Errorf("load keys: %w", err)
 	}

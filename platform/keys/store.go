@@ -19,13 +19,16 @@ type Key struct {
 	ID        string       `json:"id" example:"k3v7q2ma5xzd"`
 	Name      string       `json:"name" example:"front page"`
 	Role      httpapi.Role `json:"role" enum:"public,write,editor,admin"`
+	Origins   []string     `json:"origins,omitempty" doc:"The sites whose pages may use it. If absent, any."`
 	CreatedAt time.Time    `json:"created_at"`
 	RevokedAt *time.Time   `json:"revoked_at,omitempty"`
 }
 
-const keyColumns = `id, name, role, created_at, revoked_at`
+const keyColumns = `id, name, role, origins, created_at, revoked_at`
 
-func (k *Key) fields() []any { return []any{&k.ID, &k.Name, &k.Role, &k.CreatedAt, &k.RevokedAt} }
+func (k *Key) fields() []any {
+	return []any{&k.ID, &k.Name, &k.Role, &k.Origins, &k.CreatedAt, &k.RevokedAt}
+}
 
 // An IssuedKey is a new key with its secret.
 type IssuedKey struct {
@@ -38,11 +41,11 @@ func NewSecret(role httpapi.Role) string {
 	return "hb_" + string(role) + "_" + strings.ToLower(rand.Text())
 }
 
-func (r *Ring) issue(ctx context.Context, tx pgx.Tx, name string, role httpapi.Role) (IssuedKey, error) {
+func (r *Ring) issue(ctx context.Context, tx pgx.Tx, name string, role httpapi.Role, origins ...string) (IssuedKey, error) {
 	issued := IssuedKey{Secret: NewSecret(role)}
 	sum := sha256.Sum256([]byte(issued.Secret))
-	err := tx.QueryRow(ctx, `INSERT INTO platform.keys (id, name, role, hash, created_at) VALUES ($1, $2, $3, $4, $5) RETURNING `+keyColumns,
-		strings.ToLower(rand.Text()[:12]), name, role, sum[:], r.now()).Scan(issued.fields()...)
+	err := tx.QueryRow(ctx, `INSERT INTO platform.keys (id, name, role, hash, origins, created_at) VALUES ($1, $2, $3, $4, $5, $6) RETURNING `+keyColumns,
+		strings.ToLower(rand.Text()[:12]), name, role, sum[:], origins, r.now()).Scan(issued.fields()...)
 	if err != nil {
 		return IssuedKey{}, fmt.Errorf("store a key: %w", err)
 	}
