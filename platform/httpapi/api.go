@@ -8,6 +8,8 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"reflect"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -48,6 +50,7 @@ func New(cfg Config) *API {
 	config.Info.Description = cfg.Description
 	config.CreateHooks = nil // they would add $schema to every answer
 	config.DocsPath, config.SchemasPath = "", ""
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	format := huma.Format{Marshal: encode, Unmarshal: decode}
 	config.Formats = map[string]huma.Format{JSON: format, "json": format}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
@@ -60,6 +63,11 @@ func New(cfg Config) *API {
 	mux.Handle("GET /docs", docs)
 	mux.Handle("GET /docs/", docs)
 	return &API{huma: humago.New(mux, config), mux: mux, authenticate: cfg.Authenticate, proxies: cfg.Proxies, logger: cfg.Logger}
+}
+
+// schemaName is what the SDKs call a type. The suffix JSON only tells a wire form from its module's own type.
+func schemaName(t reflect.Type, hint string) string {
+	return strings.TrimSuffix(huma.DefaultSchemaNamer(t, hint), "JSON")
 }
 
 // OpenAPI returns the document, with the operations registered so far.
