@@ -29,6 +29,9 @@ func (a *App) newAPI() *httpapi.API {
 	a.jobs.Routes(api)
 	audit.Routes(api, a.db, a.cursors)
 	a.healthRoutes(api)
+	a.statusRoutes(api)
+	a.telemetry.Routes(api)
+	a.bus.Routes(api, a.cursors)
 	dashboard.Routes(api)
 	httpapi.Register(api, httpapi.Operation{
 		ID: "sync", Route: "POST /v1/sync", Access: httpapi.Staff,

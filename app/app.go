@@ -20,6 +20,7 @@ import (
 	"github.com/hotboard/hotboard/platform/keys"
 	"github.com/hotboard/hotboard/platform/postgres"
 	"github.com/hotboard/hotboard/platform/rediscache"
+	"github.com/hotboard/hotboard/platform/telemetry"
 )
 
 // An App is one whole hotboard server.
@@ -32,13 +33,14 @@ type App struct {
 	now      func() time.Time
 	logger   *slog.Logger
 
-	listener net.Listener
-	db       database
-	bus      *bus.Bus
-	redis    *rediscache.Cache // nil without Redis
-	cursors  httpapi.Cursors
-	keys     *keys.Ring
-	jobs     *jobs.Scheduler
+	listener  net.Listener
+	telemetry *telemetry.Telemetry
+	db        database
+	bus       *bus.Bus
+	redis     *rediscache.Cache // nil without Redis
+	cursors   httpapi.Cursors
+	keys      *keys.Ring
+	jobs      *jobs.Scheduler
 
 	article  *article.Module
 	behavior *behavior.Module
@@ -68,6 +70,12 @@ func New(ctx context.Context, settings Settings, now func() time.Time, logger *s
 // connect opens the platform.
 func (a *App) connect(ctx context.Context) error {
 	s := a.settings
+	var err error
+	if a.telemetry, err = telemetry.Open(ctx, s.TraceURL, s.TraceShare); err != nil {
+		return badSetting("trace-url", err)
+	}
+	a.closers = append(a.closers, a.telemetry.Close)
+
 	db, err := s.open(ctx, a.logger)
 	if err != nil {
 		return err
@@ -94,7 +102,8 @@ func (a *App) connect(ctx context.Context) error {
 	}
 
 	a.bus, err = bus.New(bus.Config{
-		DB: db.Pool, Lanes: s.Lanes, Kafka: bus.KafkaConfig{Brokers: s.KafkaBrokers, Prefix: s.Prefix}, Now: a.now, Logger: a.logger,
+		DB: db.Pool, Lanes: s.Lanes, Kafka: bus.KafkaConfig{Brokers: s.KafkaBrokers, Prefix: s.Prefix},
+		Now: a.now, Logger: a.logger, Telemetry: a.telemetry,
 	})
 	if err != nil {
 		return badSetting("kafka-brokers", err)
@@ -113,7 +122,7 @@ func (a *App) wire(context.Context) (err error) {
 		Zone: a.zone, Window: s.Window.Duration, ViewDedupe: s.ViewDedupe.Duration,
 		Remember: s.Remember.Duration, MemoryBudget: s.RememberMB << 20, MinReaders: s.SearchMinReaders,
 		KeepHours: s.KeepHours.Duration, KeepSearches: s.KeepSearches.Duration, Heima: s.Heima,
-	}, behavior.Deps{DB: db, Bus: a.bus, Cursors: a.cursors, Channels: a.article, Sync: a.sync, Now: a.now})
+	}, behavior.Deps{DB: db, Bus: a.bus, Cursors: a.cursors, Channels: a.article, Sync: a.sync, Now: a.now, Metrics: a.telemetry.Metrics})
 	a.hotness = hotness.New(hotness.Settings{
 		Zone: a.zone, Formula: s.formula(), KeepHours: s.KeepHours.Duration, KeepSnapshots: s.KeepSnapshots.Duration, MaxStreams: s.MaxStreams,
 	}, hotness.Deps{
@@ -127,8 +136,11 @@ func (a *App) wire(context.Context) (err error) {
 	a.behavior.Subscribe()
 	a.hotness.Subscribe()
 
-	a.jobs, err = a.newScheduler()
-	return err
+	if a.jobs, err = a.newScheduler(); err != nil {
+		return err
+	}
+	telemetry.OnScrape(a.telemetry.Metrics, a.gauges)
+	return nil
 }
 
 // prepare does what must be done before the first request.

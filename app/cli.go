@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -18,12 +19,13 @@ import (
 )
 
 type commands struct {
-	Serve    serveCommand    `cmd:"" help:"Migrate the database and serve the API."`
-	Demo     demoCommand     `cmd:"" help:"Serve generated articles and traffic from a throwaway database."`
-	AdminKey adminKeyCommand `cmd:"" help:"Make a new admin key, straight in the database, in case all are lost."`
-	Bench    benchCommand    `cmd:"" help:"Load a server that you own and measure it. This writes data."`
-	OpenAPI  openAPICommand  `cmd:"" name:"openapi" help:"Print the OpenAPI document."`
-	Version  versionCommand  `cmd:"" help:"Print the version."`
+	Serve       serveCommand       `cmd:"" help:"Migrate the database and serve the API."`
+	Demo        demoCommand        `cmd:"" help:"Serve generated articles and traffic from a throwaway database."`
+	AdminKey    adminKeyCommand    `cmd:"" help:"Make a new admin key, straight in the database, in case all are lost."`
+	DeadLetters deadLettersCommand `cmd:"" help:"List, inspect, replay or discard the records that could not be handled."`
+	Bench       benchCommand       `cmd:"" help:"Load a server that you own and measure it. This writes data."`
+	OpenAPI     openAPICommand     `cmd:"" name:"openapi" help:"Print the OpenAPI document."`
+	Version     versionCommand     `cmd:"" help:"Print the version."`
 
 	Transfer transferCommands `embed:""`
 	Backups  backupCommands   `embed:""`
@@ -85,12 +87,15 @@ func (openAPICommand) Run(to console) error {
 type versionCommand struct{}
 
 func (versionCommand) Run(to console) error {
-	version := "unknown"
-	if build, ok := debug.ReadBuildInfo(); ok {
-		version = build.Main.Version + " " + build.GoVersion
-	}
-	_, err := fmt.Fprintln(to.out, "hotboard", version)
+	_, err := fmt.Fprintln(to.out, "hotboard", version(), runtime.Version())
 	return err
+}
+
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		return build.Main.Version
+	}
+	return "unknown"
 }
 
 // Remote names a running server, for the commands that call its API.

@@ -49,7 +49,7 @@ func (a *App) URL() string { return "http://" + a.listener.Addr().String() }
 // be waiting for. Events that are accepted and not yet counted stay on the bus.
 func (a *App) Run(ctx context.Context) error {
 	server := &http.Server{
-		Handler: a.newAPI(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 256 << 10,
+		Handler: a.telemetry.Measure(a.newAPI()), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 256 << 10,
 		ErrorLog: slog.NewLogLogger(a.logger.Handler(), slog.LevelWarn),
 	}
 	workCtx, stopWork := context.WithCancel(context.WithoutCancel(ctx))

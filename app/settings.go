@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -27,6 +28,9 @@ type Settings struct {
 	MaxStreams int        `group:"Serving" default:"10000" help:"The most live streams on one replica."`
 	LogLevel   slog.Level `group:"Serving" default:"info" help:"debug, info, warn or error."`
 	LogFormat  string     `group:"Serving" default:"text" enum:"text,json" help:"text or json."`
+
+	TraceURL   string  `group:"Serving" placeholder:"URL" help:"Send traces to this OTLP/HTTP endpoint, such as http://localhost:4318/v1/traces."`
+	TraceShare float64 `group:"Serving" default:"0.01" help:"The share of requests that are traced."`
 
 	Timezone         string   `group:"Counting" default:"UTC" help:"The site's IANA zone, which decides what a day is."`
 	Window           Duration `group:"Counting" default:"250ms" help:"The longest that events are gathered before they are counted."`
@@ -96,6 +100,11 @@ var (
 	keyPattern    = regexp.MustCompile(`^[!-~]{8,}$`)
 )
 
+func isHTTPURL(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != ""
+}
+
 // check finds every fault that needs no server to tell.
 func (s Settings) check() error {
 	kafka := len(s.KafkaBrokers) > 0
@@ -109,6 +118,8 @@ func (s Settings) check() error {
 		must(s.Lanes >= 1 && s.Lanes <= 64, "lanes", "must be from 1 to 64"),
 		must(s.Listen != "", "listen", "must be an address such as 127.0.0.1:8080"),
 		must(s.AdminKey == "" || keyPattern.MatchString(s.AdminKey), "admin-key", "must be at least 8 ASCII characters, without spaces"),
+		must(s.TraceURL == "" || isHTTPURL(s.TraceURL), "trace-url", "must be an http or https URL"),
+		must(s.TraceShare >= 0 && s.TraceShare <= 1, "trace-share", "must be from 0 to 1"),
 		must(s.MaxStreams >= 0, "max-streams", "must not be negative"),
 		must(s.Window.Duration >= time.Millisecond && s.Window.Duration <= 10*time.Second, "window", "must be from 1ms to 10s"),
 		must(s.ViewDedupe.Duration == 0 || (s.ViewDedupe.Duration >= time.Second && s.ViewDedupe.Duration <= 30*day), "view-dedupe", "must be 0, or from 1s to 30d"),

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/hotboard/hotboard/platform/bus"
 )
 
@@ -21,7 +23,8 @@ var errOverloaded = errors.New("too many events are waiting to be stored")
 // An intake makes events durable. Requests that arrive while a flush is in
 // flight share the next one, so there is no timer and no idle wait.
 type intake struct {
-	bus *bus.Bus
+	bus      *bus.Bus
+	accepted prometheus.Counter
 	// source and position number this process's events, so that a record
 	// which Kafka's client sends twice counts once. Only flushes use them.
 	source   string
@@ -34,18 +37,21 @@ type intake struct {
 
 type flush struct {
 	*parcel
-	done chan struct{}
-	err  error
+	causes bus.Causes
+	done   chan struct{}
+	err    error
 }
 
-func newIntake(b *bus.Bus) *intake { return &intake{bus: b, source: "intake/" + rand.Text()[:12]} }
+func newIntake(b *bus.Bus, accepted prometheus.Counter) *intake {
+	return &intake{bus: b, accepted: accepted, source: "intake/" + rand.Text()[:12]}
+}
 
 // accept returns once the parcel is durable. After an error it may be stored all the same.
 func (in *intake) accept(ctx context.Context, p *parcel) error {
 	if p.bytes == 0 {
 		return nil
 	}
-	f, err := in.join(p)
+	f, err := in.join(ctx, p)
 	if err != nil {
 		return err
 	}
@@ -57,7 +63,7 @@ func (in *intake) accept(ctx context.Context, p *parcel) error {
 	}
 }
 
-func (in *intake) join(p *parcel) (*flush, error) {
+func (in *intake) join(ctx context.Context, p *parcel) (*flush, error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	switch {
@@ -68,6 +74,7 @@ func (in *intake) join(p *parcel) (*flush, error) {
 	default:
 		in.next.merge(p)
 	}
+	in.next.causes.Add(ctx)
 	if !in.flushing {
 		in.flushing = true
 		go in.drain()
@@ -79,8 +86,13 @@ func (in *intake) join(p *parcel) (*flush, error) {
 func (in *intake) drain() {
 	for f := in.take(); f != nil; f = in.take() {
 		ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
+		ctx, end := in.bus.Trace(ctx, "store events", f.causes)
 		f.err = in.bus.Publish(ctx, lanesTopic, f.records(in.source, in.position))
+		end()
 		cancel()
+		if f.err == nil {
+			in.accepted.Add(float64(f.events))
+		}
 		in.position += int64(f.bytes) // an event takes more than a byte
 		close(f.done)
 	}

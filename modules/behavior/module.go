@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/hotboard/hotboard/modules/behavior/behaviorevent"
 	"github.com/hotboard/hotboard/modules/behavior/seen"
@@ -59,8 +60,9 @@ type Deps struct {
 	Cursors  httpapi.Cursors
 	Channels Channels
 	// Sync returns once all that was accepted before the call shows in reads.
-	Sync func(context.Context) error
-	Now  func() time.Time
+	Sync    func(context.Context) error
+	Now     func() time.Time
+	Metrics prometheus.Registerer
 }
 
 // A Module counts events and answers for the counts.
@@ -73,6 +75,7 @@ type Module struct {
 	sync     func(context.Context) error
 	now      func() time.Time
 
+	metrics  metrics
 	intake   *intake
 	memories []*seen.Memory // by lane
 	queries  *queryBoards
@@ -82,8 +85,9 @@ type Module struct {
 func New(settings Settings, deps Deps) *Module {
 	m := &Module{
 		settings: settings, db: deps.DB, bus: deps.Bus, cursors: deps.Cursors, channels: deps.Channels, sync: deps.Sync, now: deps.Now,
-		intake: newIntake(deps.Bus), queries: newQueryBoards(deps.DB),
+		metrics: newMetrics(deps.Metrics), queries: newQueryBoards(deps.DB),
 	}
+	m.intake = newIntake(deps.Bus, m.metrics.posted)
 	limits := seen.Limits{
 		Horizon: max(settings.Remember, settings.ViewDedupe),
 		Minimum: max(time.Hour, settings.ViewDedupe),

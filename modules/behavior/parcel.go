@@ -12,8 +12,8 @@ type packed struct {
 
 // A parcel is events sorted into lanes, in pieces that fit a record.
 type parcel struct {
-	lanes [][]packed
-	bytes int
+	lanes         [][]packed
+	bytes, events int
 }
 
 func newParcel(lanes int) *parcel { return &parcel{lanes: make([][]packed, lanes)} }
@@ -35,6 +35,9 @@ func (p *parcel) add(lane int, e *event, gap int64) {
 	piece.count++
 	piece.span += 1 + gap
 	p.bytes += len(piece.body) - before
+	if e.action != erase {
+		p.events++
+	}
 }
 
 func (p *parcel) merge(other *parcel) {
@@ -45,6 +48,7 @@ func (p *parcel) merge(other *parcel) {
 		}
 	}
 	p.bytes += other.bytes
+	p.events += other.events
 }
 
 // records returns the parcel as records whose positions start at first in every lane.

@@ -34,7 +34,7 @@ func (m *Module) relay(topic bus.Topic, parse func(e *event, value []byte, recei
 			return events, err
 		},
 		Encode: encodeEvent,
-		Apply: func(ctx context.Context, _ pgx.Tx, _ int, events []event) error {
+		Apply: func(ctx context.Context, tx pgx.Tx, _ int, events []event) error {
 			first := events[0].position
 			out, taken := newParcel(m.bus.Lanes()), make([]int64, m.bus.Lanes())
 			for i := range events {
@@ -43,7 +43,12 @@ func (m *Module) relay(topic bus.Topic, parse func(e *event, value []byte, recei
 				out.add(lane, e, e.position-first-taken[lane])
 				taken[lane] = e.position - first + 1
 			}
-			return m.bus.Publish(ctx, lanesTopic, out.records(events[0].source, first))
+			accepted, records := len(events), out.records(events[0].source, first)
+			bus.AfterCommit(tx, func() { m.metrics.relayed.Add(float64(accepted)) })
+			if events[0].source == "" { // replayed dead letters, which have no position to be recognised by
+				return m.bus.Enqueue(ctx, tx, lanesTopic, records)
+			}
+			return m.bus.Publish(ctx, lanesTopic, records)
 		},
 	}
 }

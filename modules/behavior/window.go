@@ -11,6 +11,7 @@ import (
 
 	"github.com/hotboard/hotboard/modules/behavior/behaviorevent"
 	"github.com/hotboard/hotboard/modules/behavior/seen"
+	"github.com/hotboard/hotboard/platform/bus"
 	"github.com/hotboard/hotboard/platform/postgres"
 )
 
@@ -26,9 +27,15 @@ func (m *Module) count(ctx context.Context, tx pgx.Tx, lane int, window []event)
 	if err != nil || len(events) == 0 {
 		return err
 	}
+	delivered := len(events)
 	if events, err = m.dropRepeats(ctx, tx, changes, events); err != nil {
 		return err
 	}
+	counted := len(events)
+	bus.AfterCommit(tx, func() {
+		m.metrics.counted.Add(float64(counted))
+		m.metrics.duplicate.Add(float64(delivered - counted))
+	})
 
 	var stateful []*event
 	for _, e := range events {

@@ -19,7 +19,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/zeebo/xxh3"
+	"go.opentelemetry.io/otel/trace"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/hotboard/hotboard/platform/telemetry"
 )
 
 // MaxRecordBytes is the size up to which producers may pack a record. Kafka's
@@ -52,26 +55,32 @@ type Config struct {
 	// Lanes must be the same at every start: a key's lane depends on it.
 	Lanes int
 	// Kafka carries the records if it names brokers.
-	Kafka  KafkaConfig
-	Now    func() time.Time
-	Logger *slog.Logger
+	Kafka     KafkaConfig
+	Now       func() time.Time
+	Logger    *slog.Logger
+	Telemetry *telemetry.Telemetry
 }
 
 // A Bus publishes records and runs their consumers.
 type Bus struct {
-	db     *pgxpool.Pool
-	lanes  int
-	logger *slog.Logger
-	queue  *queue
-	kafka  *kafkaBroker // nil if PostgreSQL carries everything
-	router *message.Router
+	db      *pgxpool.Pool
+	lanes   int
+	logger  *slog.Logger
+	tracer  trace.Tracer
+	metrics metrics
+	queue   *queue
+	kafka   *kafkaBroker // nil if PostgreSQL carries everything
+	router  *message.Router
 	// subscriptions are in the order of Consume, which is the order in which data flows.
 	subscriptions []*subscription
 }
 
 // New returns a bus. Add consumers with Consume, then call Prepare and Run.
 func New(cfg Config) (*Bus, error) {
-	b := &Bus{db: cfg.DB, lanes: cfg.Lanes, logger: cfg.Logger, queue: newQueue(cfg.DB, cfg.Now, cfg.Logger)}
+	b := &Bus{
+		db: cfg.DB, lanes: cfg.Lanes, logger: cfg.Logger, tracer: cfg.Telemetry.Tracer, metrics: newMetrics(cfg.Telemetry.Metrics),
+		queue: newQueue(cfg.DB, cfg.Now, cfg.Logger),
+	}
 	var err error
 	if b.router, err = b.newRouter(); err != nil {
 		return nil, err
@@ -105,6 +114,12 @@ func (b *Bus) Stage(ctx context.Context, tx pgx.Tx, topic Topic, records []Outgo
 	if b.kafka != nil {
 		topic = outboxOf(topic)
 	}
+	return b.queue.insert(ctx, tx, topic.Name, records)
+}
+
+// Enqueue publishes the records if tx commits, exactly once. They bypass Kafka,
+// so only hotboard's own consumer sees them, and in no order with Kafka's.
+func (b *Bus) Enqueue(ctx context.Context, tx pgx.Tx, topic Topic, records []Outgoing) error {
 	return b.queue.insert(ctx, tx, topic.Name, records)
 }
 
@@ -158,12 +173,6 @@ func (b *Bus) lanesOf(topic Topic) int {
 
 // PingKafka checks that the cluster answers. Without Kafka it must not be called.
 func (b *Bus) PingKafka(ctx context.Context) error {
-	result := make(chan error, 1)
-	go func() { result <- b.kafka.client.RefreshMetadata() }()
-	select {
-	case err := <-result:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	_, err := within(ctx, func() (struct{}, error) { return struct{}{}, b.kafka.client.RefreshMetadata() })
+	return err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/jackc/pgx/v5"
+	"go.opentelemetry.io/otel/attribute"
 )
 
 // A Consumer turns the records of a topic into items, and applies each item
@@ -57,6 +58,7 @@ func Consume[T any](b *Bus, c Consumer[T]) {
 
 func (b *Bus) subscribe(s *subscription, gather time.Duration) {
 	b.subscriptions = append(b.subscriptions, s)
+	b.metrics.dead.WithLabelValues(s.topic.Name) // from 0, so that the first one shows as an increase
 	handle := func(msg *message.Message) error { return b.handle(msg, s, false) }
 	// With Kafka the queue is still read: it holds replayed dead letters, and
 	// whatever was accepted before Kafka was switched on.
@@ -78,13 +80,19 @@ func (b *Bus) subscriptionOf(topic string) *subscription {
 // handle is the transaction of one window.
 func (b *Bus) handle(msg *message.Message, s *subscription, sift bool) error {
 	ctx, w := msg.Context(), readWindow(msg)
-	err := pgx.BeginFunc(ctx, b.db, func(tx pgx.Tx) error {
+	ctx, end := b.Trace(ctx, "handle "+s.topic.Name, w.causes, attribute.Int("lane", w.lane), attribute.Int("records", len(w.records)))
+	defer end()
+	oldest := w.records[0].Time
+	err := transact(ctx, b.db, func(tx pgx.Tx) error {
 		records, err := b.claim(ctx, tx, s.topic, w)
 		if err != nil {
 			return err
 		}
 		return s.handle(ctx, tx, w.lane, records, sift)
 	})
+	if err == nil {
+		b.metrics.delay.WithLabelValues(s.topic.Name).Observe(max(b.queue.now().Sub(oldest), 0).Seconds())
+	}
 	if errors.Is(err, errRewound) {
 		b.logger.WarnContext(ctx, "the database is behind Kafka; reading again from its position", "topic", s.topic.Name, "lane", w.lane)
 		b.kafka.rejoin(s.topic)
@@ -151,7 +159,7 @@ func (c Consumer[T]) subscription(b *Bus, fromKafka bool) *subscription {
 
 // sift applies items, halving under savepoints around those that can never succeed.
 func (c Consumer[T]) sift(ctx context.Context, tx pgx.Tx, lane int, items []T, refuse func(T, error)) error {
-	err := pgx.BeginFunc(ctx, tx, func(savepoint pgx.Tx) error {
+	err := transact(ctx, tx, func(savepoint pgx.Tx) error {
 		return catch(func() error { return c.Apply(ctx, savepoint, lane, items) })
 	})
 	switch half := len(items) / 2; {

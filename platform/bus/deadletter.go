@@ -17,14 +17,20 @@ type DeadLetter struct {
 	Topic      string    `json:"topic" example:"events"`
 	ReceivedAt time.Time `json:"received_at"`
 	Reason     string    `json:"reason" example:"article_id: is required"`
-	Payload    []byte    `json:"payload" doc:"The record's bytes."`
+	Bytes      int       `json:"bytes" doc:"The size of the whole record."`
+	Payload    []byte    `json:"payload" doc:"The record, in base64."`
+	Text       string    `json:"text" doc:"The record, with U+FFFD for what is not UTF-8." example:"{}"`
+
+	lane int
 }
 
-const deadLetterColumns = `id, topic, received_at, reason, payload`
+const deadLetterColumns = `id, topic, lane, received_at, reason, length(payload), payload`
 
 func (d *DeadLetter) fields() []any {
-	return []any{&d.ID, &d.Topic, &d.ReceivedAt, &d.Reason, &d.Payload}
+	return []any{&d.ID, &d.Topic, &d.lane, &d.ReceivedAt, &d.Reason, &d.Bytes, &d.Payload}
 }
+
+func (d *DeadLetter) setText() { d.Text = strings.ToValidUTF8(string(d.Payload), "\uFFFD") }
 
 // A reject is about to become a dead letter.
 type reject struct {
@@ -52,7 +58,10 @@ func (b *Bus) bury(ctx context.Context, tx pgx.Tx, topic Topic, lane int, dead [
 	if err != nil {
 		return fmt.Errorf("store dead letters: %w", err)
 	}
-	b.logger.WarnContext(ctx, "records became dead letters", "topic", topic.Name, "lane", lane, "count", len(dead))
+	AfterCommit(tx, func() {
+		b.metrics.dead.WithLabelValues(topic.Name).Add(float64(len(dead)))
+		b.logger.WarnContext(ctx, "records became dead letters", "topic", topic.Name, "lane", lane, "count", len(dead))
+	})
 	return nil
 }
 
@@ -63,6 +72,7 @@ func FindDeadLetters(ctx context.Context, db postgres.Querier, match func(DeadLe
 	rows, _ := db.Query(ctx, `SELECT `+deadLetterColumns+` FROM platform.dead_letters ORDER BY id`)
 	_, err := pgx.ForEachRow(rows, letter.fields(), func() error {
 		if match(letter) {
+			letter.setText()
 			found = append(found, letter)
 		}
 		return nil
@@ -80,6 +90,14 @@ func DiscardDeadLetters(ctx context.Context, db postgres.Querier, match func(Dea
 		return err
 	}
 	return postgres.Write(ctx, db, `DELETE FROM platform.dead_letters WHERE id = ANY($1::bigint[])`, found, func(d DeadLetter) []any { return []any{d.ID} })
+}
+
+// CountDeadLetters returns how many dead letters there are.
+func CountDeadLetters(ctx context.Context, db postgres.Querier) (count int64, err error) {
+	if err := db.QueryRow(ctx, `SELECT count(*) FROM platform.dead_letters`).Scan(&count); err != nil {
+		return 0, fmt.Errorf("count dead letters: %w", err)
+	}
+	return count, nil
 }
 
 // PruneDeadLetters deletes the dead letters stored before a time.

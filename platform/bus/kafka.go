@@ -105,6 +105,7 @@ func (k *kafkaBroker) publish(ctx context.Context, topic Topic, records []Outgoi
 	for _, record := range records {
 		msg := message.NewMessage("", record.Value)
 		msg.Metadata.Set(laneKey, strconv.Itoa(record.Lane))
+		msg.SetContext(ctx)
 		lanes[record.Lane] = append(lanes[record.Lane], msg)
 	}
 	results := make(chan error, len(lanes))
@@ -140,5 +141,9 @@ type laneMarshaler struct{}
 
 func (laneMarshaler) Marshal(topic string, msg *message.Message) (*sarama.ProducerMessage, error) {
 	lane, err := strconv.ParseInt(msg.Metadata.Get(laneKey), 10, 32)
-	return &sarama.ProducerMessage{Topic: topic, Partition: int32(lane), Value: sarama.ByteEncoder(msg.Payload)}, err
+	record := &sarama.ProducerMessage{Topic: topic, Partition: int32(lane), Value: sarama.ByteEncoder(msg.Payload)}
+	if span := spanOf(msg.Context()); span != nil {
+		record.Headers = []sarama.RecordHeader{{Key: []byte(spanHeader), Value: span}}
+	}
+	return record, err
 }

@@ -151,6 +151,11 @@ func gatherWindows(claim sarama.ConsumerGroupClaim, topicID string, gather time.
 				}
 				// A select costs more than a record, so take all that are waiting.
 				for {
+					for _, header := range record.Headers {
+						if string(header.Key) == spanHeader {
+							w = w.addSpan(header.Value)
+						}
+					}
 					w = w.addRecord(record.Offset, record.Timestamp, record.Value)
 					if len(records) == 0 || w.full() {
 						break

@@ -41,17 +41,21 @@ func newQueue(db *pgxpool.Pool, now func() time.Time, logger *slog.Logger) *queu
 
 // insert stores all the records or none, and wakes their readers at the commit.
 func (q *queue) insert(ctx context.Context, db postgres.Querier, topic string, records []Outgoing) error {
+	return q.insertAt(ctx, db, topic, q.now(), records)
+}
+
+func (q *queue) insertAt(ctx context.Context, db postgres.Querier, topic string, at time.Time, records []Outgoing) error {
 	if len(records) == 0 {
 		return nil
 	}
 	_, err := db.Exec(ctx, `
 		WITH queued AS (
-			INSERT INTO platform.queue (topic, at, lane, payload)
-			SELECT $3, $4, * FROM unnest($1::int[], $2::bytea[])
+			INSERT INTO platform.queue (topic, at, span, lane, payload)
+			SELECT $3, $4, $6, * FROM unnest($1::int[], $2::bytea[])
 			RETURNING topic, lane
 		)
 		SELECT pg_notify($5, topic || '/' || lane) FROM queued GROUP BY topic, lane`,
-		append(postgres.Columns(records, func(r Outgoing) []any { return []any{r.Lane, r.Value} }), topic, q.now(), notifyChannel)...)
+		append(postgres.Columns(records, func(r Outgoing) []any { return []any{r.Lane, r.Value} }), topic, at, notifyChannel, spanOf(ctx))...)
 	if err != nil {
 		return fmt.Errorf("queue records for %s: %w", topic, err)
 	}
@@ -65,18 +69,18 @@ func (q *queue) read(ctx context.Context, topic string, lane int) (w windowBuffe
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	rows, _ := q.db.Query(ctx, `
-		SELECT id, at, payload FROM (
-			SELECT id, at, payload, sum(length(payload)) OVER (ORDER BY id) - length(payload) AS before
+		SELECT id, at, span, payload FROM (
+			SELECT id, at, span, payload, sum(length(payload)) OVER (ORDER BY id) - length(payload) AS before
 			FROM platform.queue WHERE topic = $1 AND lane = $2 ORDER BY id LIMIT $3
 		) oldest WHERE before < $4 ORDER BY id`, topic, lane, maxRecords, windowBytes)
 	var (
-		id, count int64
-		at        time.Time
-		payload   pgtype.DriverBytes
+		id, count     int64
+		at            time.Time
+		span, payload pgtype.DriverBytes
 	)
 	w = beginWindow(lane, "", 0)
-	_, err = pgx.ForEachRow(rows, []any{&id, &at, &payload}, func() error {
-		w, count = w.addRecord(id, at, payload), count+1
+	_, err = pgx.ForEachRow(rows, []any{&id, &at, &span, &payload}, func() error {
+		w, count = w.addSpan(span).addRecord(id, at, payload), count+1
 		return nil
 	})
 	if err != nil || count == 0 {

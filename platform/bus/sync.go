@@ -7,20 +7,17 @@ import (
 )
 
 // Sync returns once every record published before the call has been handled,
-// and so has all that its consumers published in turn. Foreign topics are left
-// out.
+// and so has all that its consumers published in turn. What other programs
+// have written to Kafka is left out.
 //
 // It notes where each stage ends and waits for that point, stage by stage.
 // Waiting for no lag at all would never end under load.
 func (b *Bus) Sync(ctx context.Context) error {
 	for _, s := range b.subscriptions {
-		if s.topic.Foreign {
-			continue
-		}
 		if err := b.awaitQueue(ctx, s.topic); err != nil {
 			return err
 		}
-		if s.fromKafka {
+		if s.fromKafka && !s.topic.Foreign {
 			if err := b.awaitKafka(ctx, s.topic); err != nil {
 				return err
 			}
@@ -46,7 +43,7 @@ func (b *Bus) awaitQueue(ctx context.Context, topic Topic) error {
 
 func (b *Bus) awaitKafka(ctx context.Context, topic Topic) error {
 	name := b.kafka.name(topic)
-	ends, err := b.kafka.ends(name)
+	ends, err := within(ctx, func() ([]int64, error) { return b.kafka.ends(name) })
 	if err != nil {
 		return err
 	}

@@ -34,6 +34,7 @@ type window struct {
 	// from is the Kafka offset at which reading began.
 	from    int64
 	records []Record
+	causes  Causes
 }
 
 // A windowBuffer is a window being gathered, as a message's payload.
@@ -45,6 +46,16 @@ func beginWindow(lane int, topicID string, from int64) windowBuffer {
 
 func (w windowBuffer) addRecord(offset int64, at time.Time, value []byte) windowBuffer {
 	return w.add(offset, at.UnixMicro(), value)
+}
+
+// spanOffset marks a frame that holds the result of spanOf.
+const spanOffset = -1
+
+func (w windowBuffer) addSpan(span []byte) windowBuffer {
+	if len(span) == 0 {
+		return w
+	}
+	return w.add(spanOffset, 0, span)
 }
 
 // The header and each record are frames of two numbers and some bytes.
@@ -81,13 +92,14 @@ func readWindow(msg *message.Message) window {
 	for rest := frames; len(rest) > 0; count++ {
 		_, _, _, rest = rest.next()
 	}
-	w.records = make([]Record, count)
-	source := w.source()
-	for i := range w.records {
-		r := &w.records[i]
-		var micros int64
-		r.Offset, micros, r.Value, frames = frames.next()
-		r.Source, r.Time = source, time.UnixMicro(micros)
+	w.records = make([]Record, 0, count)
+	for source := w.source(); len(frames) > 0; {
+		offset, micros, value, rest := frames.next()
+		if frames = rest; offset == spanOffset {
+			w.causes.add(value)
+		} else {
+			w.records = append(w.records, Record{source, offset, time.UnixMicro(micros), value})
+		}
 	}
 	return w
 }

@@ -1,0 +1,2 @@
+-- +goose Up
+ALTER TABLE platform.queue ADD span bytea;
