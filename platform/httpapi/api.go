@@ -4,13 +4,11 @@ package httpapi
 
 import (
 	"encoding/json"
-	"errors"
 	"io"
 	"log/slog"
 	"net/http"
 	"reflect"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -42,6 +40,8 @@ type API struct {
 	authenticate Authenticator
 	proxies      *Proxies
 	logger       *slog.Logger
+
+	public, private *allowance
 }
 
 // New returns an API that serves /openapi.json and /docs.
@@ -62,7 +62,10 @@ func New(cfg Config) *API {
 	docs := v5emb.New(cfg.Title, "/openapi.json", "/docs/")
 	mux.Handle("GET /docs", docs)
 	mux.Handle("GET /docs/", docs)
-	return &API{huma: humago.New(mux, config), mux: mux, authenticate: cfg.Authenticate, proxies: cfg.Proxies, logger: cfg.Logger}
+	return &API{
+		huma: humago.New(mux, config), mux: mux, authenticate: cfg.Authenticate, proxies: cfg.Proxies, logger: cfg.Logger,
+		public: newAllowance(publicCalls, publicMemory), private: newAllowance(privateCalls, privateMemory),
+	}
 }
 
 // schemaName is what the SDKs call a type. The suffix JSON only tells a wire form from its module's own type.
@@ -110,11 +113,3 @@ func writeProblem(w http.ResponseWriter, problem *Problem) {
 }
 
 func encode(w io.Writer, value any) error { return json.NewEncoder(w).Encode(value) }
-
-func decode(body []byte, into any) error {
-	// The decoder would replace such bytes silently, and so change an id.
-	if !utf8.Valid(body) {
-		return errors.New("not valid UTF-8")
-	}
-	return json.Unmarshal(body, into)
-}

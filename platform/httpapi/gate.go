@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -20,14 +21,31 @@ type gate struct {
 func (g *gate) admit(ctx huma.Context, next func(huma.Context)) {
 	r, w := humago.Unwrap(ctx)
 	caller, err := g.check(r)
-	if slices.Contains(g.op.Access, RolePublic) && (caller == nil || caller.Role == RolePublic) {
+	open := slices.Contains(g.op.Access, RolePublic)
+	if open && (caller == nil || caller.Role == RolePublic) {
 		allowPages(w.Header())
 	}
 	if err != nil {
 		writeProblem(w, g.api.problem(r.Context(), g.op, err))
 		return
 	}
+	if g.op.Untimed && !open {
+		// An export may take hours. A call that anyone can make keeps answerTimeout, or moves it as it writes.
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // fails only if the client has left
+	}
 	if r.ContentLength != 0 {
+		limit := g.op.MaxBody
+		if caller != nil && caller.Role == RolePublic {
+			limit = min(limit, maxPublicBody)
+			r.Body = http.MaxBytesReader(w, r.Body, limit)
+		}
+		if r.ContentLength > limit {
+			writeProblem(w, tooLarge(limit))
+			return
+		}
+		body := &meteredBody{ReadCloser: r.Body, memory: &g.api.allowanceOf(caller).memory, decoded: g.op.Request == nil, answer: w.Header()}
+		defer body.release()
+		r.Body = body
 		// Every body is JSON, whatever curl -d or sendBeacon calls it.
 		r.Header.Set("Content-Type", JSON)
 	}

@@ -62,6 +62,11 @@ func TooMany(wait time.Duration, format string, args ...any) *Problem {
 	return problem
 }
 
+// tooLarge has Huma's words, which a client gets for a body of unknown length.
+func tooLarge(limit int64) *Problem {
+	return Errorf(http.StatusRequestEntityTooLarge, "request body is too large limit=%d bytes", limit)
+}
+
 func withFaults(status int, faults []Fault) *Problem {
 	shown := make([]Fault, min(len(faults), MaxFaults))
 	for i := range shown {
@@ -99,6 +104,9 @@ const problemType = "application/problem+json"
 func humaProblem(status int, message string, errs ...error) huma.StatusError {
 	var faults []Fault
 	for _, err := range errs {
+		if problem, ok := errors.AsType[*Problem](err); ok {
+			return problem
+		}
 		if detail, ok := errors.AsType[*huma.ErrorDetail](err); ok {
 			faults = append(faults, Fault{detail.Location, strings.Replace(detail.Message, "unexpected property", "unknown field", 1)})
 		}

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -8,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -18,11 +18,6 @@ import (
 const (
 	bearerScheme = "bearer"
 	queryScheme  = "publicKey"
-
-	// bodyTimeout is how long a client may take to send a request's body.
-	bodyTimeout = 30 * time.Second
-	// callTimeout ends a call whose database has stopped answering.
-	callTimeout = 35 * time.Second
 )
 
 // An Operation describes one call of the API.
@@ -64,6 +59,7 @@ func Answer[T any](body T, err error) (*Reply[T], error) {
 // is a Problem; any other is logged and becomes a 500 or 503.
 func Register[I, O any](a *API, op Operation, handle func(context.Context, *I) (*O, error)) {
 	method, path, _ := strings.Cut(op.Route, " ")
+	op.MaxBody = cmp.Or(op.MaxBody, defaultMaxBody)
 	gate := &gate{api: a, op: op}
 	huma.Register(a.huma, huma.Operation{
 		OperationID: op.ID, Method: method, Path: path,
@@ -72,6 +68,14 @@ func Register[I, O any](a *API, op Operation, handle func(context.Context, *I) (
 		SkipValidateBody: op.Request != nil,
 		Middlewares:      huma.Middlewares{gate.admit},
 	}, func(ctx context.Context, input *I) (*O, error) {
+		// A handler that reads its own body is bounded by the memory for bodies.
+		if !op.Untimed && op.Access != nil && op.Request == nil {
+			calls := &a.allowanceOf(CallerOf(ctx)).calls
+			if !calls.take(1) {
+				return nil, errBusy
+			}
+			defer calls.give(1)
+		}
 		if !op.Untimed {
 			var cancel context.CancelFunc
 			ctx, cancel = context.WithTimeout(ctx, callTimeout)
