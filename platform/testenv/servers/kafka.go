@@ -9,9 +9,16 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/hotboard/hotboard/platform/internal/child"
 )
+
+// A cluster is what the nodes of one Kafka have in common.
+type cluster struct {
+	id, controller string
+	nodes          int // counted by the first
+}
 
 // StartKafka starts one Apache Kafka node that is both broker and KRaft controller.
 // It creates no topics by itself. Durable gives it a larger heap and the optimizing compiler;
@@ -26,7 +33,7 @@ func StartKafka(ctx context.Context, opts Options) (*Server, error) {
 		if err != nil {
 			return err
 		}
-		config, err := writeKafkaConfig(ctx, s, opts.Settings)
+		config, err := writeKafkaConfig(ctx, s, opts)
 		if err != nil {
 			return err
 		}
@@ -38,8 +45,12 @@ func StartKafka(ctx context.Context, opts Options) (*Server, error) {
 		}
 		lean := []string{"-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"}
 
-		const clusterIDLength = 22
-		format := []string{"kafka.tools.StorageTool", "format", "--config", config, "--cluster-id", rand.Text()[:clusterIDLength]}
+		format := []string{"kafka.tools.StorageTool", "format", "--config", config, "--cluster-id", s.cluster.id}
+		if opts.Password != "" {
+			for _, mechanism := range []string{"SCRAM-SHA-256", "SCRAM-SHA-512"} {
+				format = append(format, "--add-scram", fmt.Sprintf("%s=[name=%s,password=%s]", mechanism, User, opts.Password))
+			}
+		}
 		if err := runTool(ctx, java, slices.Concat(jvm, lean, format)...); err != nil {
 			return fmt.Errorf("format its storage (Kafka needs Java 17 or newer): %w", err)
 		}
@@ -56,12 +67,14 @@ func StartKafka(ctx context.Context, opts Options) (*Server, error) {
 	})
 }
 
-func writeKafkaConfig(ctx context.Context, s *Server, extra map[string]string) (string, error) {
+func writeKafkaConfig(ctx context.Context, s *Server, opts Options) (string, error) {
 	controllerPort, err := freePort(ctx)
 	if err != nil {
 		return "", err
 	}
+	const clusterIDLength = 22
 	controller := net.JoinHostPort(host, controllerPort)
+	s.cluster = cluster{id: rand.Text()[:clusterIDLength], controller: controller, nodes: 1}
 
 	properties := map[string]string{
 		"node.id":                   "1",
@@ -86,7 +99,18 @@ func writeKafkaConfig(ctx context.Context, s *Server, extra map[string]string) (
 
 		"log.cleaner.dedupe.buffer.size": "8388608", // the default takes 128 MiB of the heap
 	}
-	maps.Copy(properties, extra)
+	if opts.Join != nil {
+		opts.Join.cluster.nodes++
+		s.cluster = opts.Join.cluster
+		properties["node.id"], properties["process.roles"] = strconv.Itoa(s.cluster.nodes), "broker"
+		properties["listeners"], properties["controller.quorum.voters"] = "PLAINTEXT://"+s.addr, "1@"+s.cluster.controller
+	}
+	if opts.Password != "" {
+		if err := addSecureListener(ctx, s, opts.Password, properties); err != nil {
+			return "", err
+		}
+	}
+	maps.Copy(properties, opts.Settings)
 
 	var text []byte
 	for name, value := range properties {
@@ -94,4 +118,23 @@ func writeKafkaConfig(ctx context.Context, s *Server, extra map[string]string) (
 	}
 	path := filepath.Join(s.dir, "server.properties")
 	return path, os.WriteFile(path, text, 0o600)
+}
+
+func addSecureListener(ctx context.Context, s *Server, password string, properties map[string]string) error {
+	if _, err := s.secure(ctx); err != nil {
+		return err
+	}
+	properties["listeners"] += ",SASL_SSL://" + s.secureAddr
+	properties["advertised.listeners"] += ",SASL_SSL://" + s.secureAddr
+	const listener, modules = "listener.name.sasl_ssl.", "org.apache.kafka.common.security."
+	maps.Copy(properties, map[string]string{
+		"ssl.keystore.type":       "PEM",
+		"ssl.keystore.location":   s.keyFile(),
+		"sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
+
+		listener + "plain.sasl.jaas.config":         fmt.Sprintf("%splain.PlainLoginModule required user_%s=%q;", modules, User, password),
+		listener + "scram-sha-256.sasl.jaas.config": modules + "scram.ScramLoginModule required;",
+		listener + "scram-sha-512.sasl.jaas.config": modules + "scram.ScramLoginModule required;",
+	})
+	return nil
 }

@@ -17,6 +17,14 @@ func StartRedis(ctx context.Context, opts Options) (*Server, error) {
 		if opts.Durable {
 			args = append(args, "--appendonly", "yes")
 		}
+		if opts.Password != "" {
+			securePort, err := s.secure(ctx)
+			if err != nil {
+				return err
+			}
+			args = append(args, "--tls-port", securePort, "--tls-cert-file", s.CAFile(), "--tls-key-file", s.keyFile(),
+				"--tls-auth-clients", "no", "--requirepass", opts.Password)
+		}
 		for name, value := range opts.Settings {
 			args = append(args, "--"+name, value)
 		}

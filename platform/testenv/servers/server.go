@@ -1,5 +1,5 @@
 // Package servers starts real, private PostgreSQL, Redis and Kafka servers on loopback ports,
-// for tests and benchmarks. They have no passwords, and their data is thrown away.
+// for tests and benchmarks. By default they have no passwords. Their data is thrown away.
 package servers
 
 import (
@@ -37,6 +37,11 @@ const (
 type Options struct {
 	// Durable runs the server as production would. Benchmarks and crash tests need it.
 	Durable bool
+	// Password, for Redis and Kafka, opens a second port that needs TLS and this password: see
+	// [Server.SecureAddr]. Kafka takes it from [User] by PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512.
+	Password string
+	// Join makes a Kafka one more broker in the cluster of another.
+	Join *Server
 	// Settings are extra settings in the server's own terms. They override ours.
 	Settings map[string]string
 }
@@ -48,10 +53,12 @@ type StartFunc func(context.Context, Options) (*Server, error)
 // Server is one server, with a port and a data folder that last until [Server.Close].
 // Addr and URL are safe for concurrent use; the other methods are not.
 type Server struct {
-	addr, url string
-	dir       string
-	launch    func(context.Context) (*child.Process, error)
-	process   *child.Process
+	addr, url  string
+	dir        string
+	secureAddr string
+	cluster    cluster // of a Kafka
+	launch     func(context.Context) (*child.Process, error)
+	process    *child.Process
 }
 
 // Addr returns the server's host:port.
