@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"time"
 
 	"github.com/alecthomas/kong"
 	"golang.org/x/sync/errgroup"
@@ -32,18 +31,24 @@ func (c demoCommand) Run(ctx context.Context, to console) (err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(settings.DataDir)) }()
 
-	a, err := New(ctx, settings, time.Now, settings.logger(to))
+	fmt.Fprintln(to.err, "Making up a week of news and readers…")
+	clock := demo.NewClock()
+	a, err := New(ctx, settings, clock.Now, settings.logger(to))
 	if err != nil {
 		return err
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() error { return a.Run(groupCtx) })
 	group.Go(func() error {
-		err := demo.Run(groupCtx, a.URL(), settings.AdminKey, func() {
+		err := demo.Run(groupCtx, a.URL(), settings.AdminKey, clock, func() {
 			fmt.Fprintf(to.out, `hotboard is serving generated articles and traffic on %[1]s
 Everything is thrown away when you press Ctrl-C.
 
-Watch the board move:
+Open the dashboard, signed in:
+
+  %[1]s/#key=%[2]s
+
+Or watch the board move from here:
 
   curl -N -H 'Authorization: Bearer %[2]s' '%[1]s/v1/boards/hot/stream?limit=3'
 

@@ -2,48 +2,74 @@
 package demo
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
-	"io"
 	"math"
-	"net/http"
+	"math/rand/v2"
+	"slices"
+	"sync/atomic"
 	"time"
 )
 
 const (
-	pastDays    = 7
-	pastStories = 120
-	tick        = 250 * time.Millisecond
+	tick = 250 * time.Millisecond
+	// A story goes viral for this long, and then another.
+	viralFor = 30 * time.Second
 )
 
-// Run fills the server at url with a week of history, calls ready, and then
-// sends live traffic until ctx ends.
-func Run(ctx context.Context, url, adminKey string, ready func()) error {
-	s := site{url: url, key: adminKey, newsroom: newNewsroom()}
-	if err := s.backfill(ctx, time.Now()); err != nil {
+// A Clock is for the server to run on. The demo sets it back while it plays the
+// past, because boards have a history only if the server was there to record it.
+type Clock struct{ behind atomic.Int64 }
+
+// NewClock returns a clock that shows the start of the demo's past.
+func NewClock() *Clock {
+	c := new(Clock)
+	c.setBack(past)
+	return c
+}
+
+// Now returns the time.
+func (c *Clock) Now() time.Time { return time.Now().Add(-time.Duration(c.behind.Load())) }
+
+func (c *Clock) setBack(by time.Duration) { c.behind.Store(int64(by)) }
+
+type site struct {
+	client
+	clock   *Clock
+	stories []*story
+}
+
+// Run gives the server at url a week of history, calls ready, and then sends
+// live traffic until ctx ends. The server must run on clock.
+func Run(ctx context.Context, url, adminKey string, clock *Clock, ready func()) error {
+	s := site{client{url, adminKey}, clock, writeStories(clock.Now(), time.Now().Add(3*time.Hour))}
+	if err := s.playPast(ctx); err != nil {
 		return err
 	}
 	ready()
+	return s.playPresent(ctx)
+}
 
-	var viral *story
+// published returns the stories that are out, newest first.
+func (s site) published() []*story {
+	out := slices.DeleteFunc(slices.Clone(s.stories), func(story *story) bool { return story.PublishedAt.After(s.clock.Now()) })
+	slices.Reverse(out)
+	return out
+}
+
+func (s site) playPresent(ctx context.Context) error {
+	var viral []*story
 	for n, ticks := 0, time.Tick(tick); ; n++ {
-		if n%int(20*time.Second/tick) == 0 {
-			viral = pick(s.published[len(s.published)-25:])
+		if n%int(viralFor/tick) == 0 {
+			viral = s.published()[rand.IntN(15):][:1]
 		}
-		if n%int(2*time.Minute/tick) == 0 {
-			if fresh := s.publish(time.Now()); fresh != nil {
-				if err := s.post(ctx, "articles", []*story{fresh}); err != nil {
-					return err
-				}
-			}
-		}
-		a := s.audienceAt(time.Now(), viral)
-		if err := s.post(ctx, "events", a.visit(25, time.Now(), tick)); err != nil {
-			return err
-		}
-		if err := s.post(ctx, "searches", a.search(1)); err != nil {
+		// A rush in the first minutes moves the board while someone watches. If it
+		// lasted, the week before would be a flat line on every chart.
+		rush := 0.5 + 12*math.Exp2(-float64(n)*tick.Minutes())
+		var t traffic
+		now := s.clock.Now()
+		t.visit(s.stories, visitorsAnHour(now)*tick.Hours()+rush*tick.Seconds()/2, now, tick)
+		t.visit(viral, rush*tick.Seconds(), now, tick)
+		if err := s.send(ctx, t); err != nil {
 			return err
 		}
 		select {
@@ -52,52 +78,4 @@ func Run(ctx context.Context, url, adminKey string, ready func()) error {
 		case <-ticks:
 		}
 	}
-}
-
-type site struct {
-	url, key string
-	*newsroom
-}
-
-func (s site) backfill(ctx context.Context, now time.Time) error {
-	start := now.Add(-pastDays * 24 * time.Hour)
-	for i := range pastStories {
-		s.publish(start.Add(now.Sub(start) / pastStories * time.Duration(i)))
-	}
-	if err := s.post(ctx, "articles", s.published); err != nil {
-		return err
-	}
-	for hour := start; hour.Before(now); hour = hour.Add(time.Hour) {
-		// Readers are fewest at four in the morning.
-		visitors := 450 - 300*math.Cos(float64(hour.UTC().Hour()-4)*math.Pi/12)
-		if err := s.post(ctx, "events", s.audienceAt(hour, nil).visit(int(visitors), hour.Add(time.Hour), time.Hour)); err != nil {
-			return err
-		}
-	}
-	if err := s.post(ctx, "searches", s.audienceAt(now, nil).search(400)); err != nil {
-		return err
-	}
-	return s.post(ctx, "sync", nil)
-}
-
-// post sends a batch to the call that is named after it.
-func (s site) post(ctx context.Context, name string, batch any) error {
-	body, err := json.Marshal(map[string]any{name: batch})
-	if err != nil {
-		return fmt.Errorf("encode %s: %w", name, err)
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url+"/v1/"+name, bytes.NewReader(body))
-	if err != nil {
-		return fmt.Errorf("send %s: %w", name, err)
-	}
-	request.Header.Set("Authorization", "Bearer "+s.key)
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return fmt.Errorf("send %s: %w", name, err)
-	}
-	defer response.Body.Close()
-	if answer, _ := io.ReadAll(response.Body); response.StatusCode >= http.StatusMultipleChoices {
-		return fmt.Errorf("send %s: %s: %s", name, response.Status, answer)
-	}
-	return nil
 }

@@ -2,75 +2,64 @@ package demo
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"sort"
-	"strings"
 	"time"
 )
 
-const readers = 200_000
+const (
+	readers      = 200_000
+	searchChance = 0.03
+)
 
 type event struct {
 	Type      string    `json:"type"`
 	ArticleID string    `json:"article_id"`
-	UserID    string    `json:"user_id"`
+	UserID    string    `json:"user_id,omitempty"`
 	At        time.Time `json:"at"`
 }
 
 type search struct {
-	Query   string `json:"query"`
-	UserID  string `json:"user_id"`
-	Clicked string `json:"clicked"`
+	Query   string    `json:"query"`
+	UserID  string    `json:"user_id"`
+	Clicked string    `json:"clicked"`
+	At      time.Time `json:"at"`
 }
 
 // reactions are the chances that a view leads to more.
 var reactions = map[string]float64{"like": 0.06, "comment": 0.012, "collect": 0.008, "share": 0.015}
 
-// An audience chooses stories in proportion to their interest at one time.
-type audience struct {
-	stories []*story
-	upTo    []float64 // the running total of interest
+// visitorsAnHour returns the site's usual traffic, which is least at four in the morning.
+func visitorsAnHour(at time.Time) float64 {
+	return (1100 - 600*math.Cos(float64(at.UTC().Hour()-4)*math.Pi/12)) * (0.85 + 0.3*rand.Float64())
 }
 
-// audienceAt returns the audience at a time. One story may be going viral.
-func (n *newsroom) audienceAt(at time.Time, viral *story) audience {
-	a := audience{stories: n.published}
-	total := 0.0
-	for _, s := range n.published {
-		if total += s.interest(at); s == viral {
-			total += 25
-		}
-		a.upTo = append(a.upTo, total)
+// traffic is what readers have done that is still to be sent.
+type traffic struct {
+	events   []event
+	searches []search
+}
+
+// visit adds what some visitors do within the period that ends at a time.
+// They choose stories in proportion to their interest.
+func (t *traffic) visit(stories []*story, visitors float64, until time.Time, period time.Duration) {
+	upTo, total := make([]float64, len(stories)), 0.0
+	for i, s := range stories {
+		total += s.interest(until.Add(-period))
+		upTo[i] = total
 	}
-	return a
-}
-
-func (a audience) choose() (chosen *story, reader string) {
-	return a.stories[sort.SearchFloat64s(a.upTo, rand.Float64()*a.upTo[len(a.upTo)-1])], fmt.Sprintf("reader-%d", rand.IntN(readers))
-}
-
-// visit returns what some visitors do within a period that ends at a time.
-func (a audience) visit(visitors int, until time.Time, within time.Duration) []event {
-	var events []event
-	for range visitors {
-		s, reader := a.choose()
-		view := event{"view", s.ID, reader, until.Add(-rand.N(within))}
-		events = append(events, view)
+	for range int(visitors + rand.Float64()) {
+		s, at := stories[sort.SearchFloat64s(upTo, rand.Float64()*total)], until.Add(-rand.N(period))
+		reader := fmt.Sprintf("reader-%d", rand.IntN(readers))
+		t.events = append(t.events, event{Type: "view", ArticleID: s.ID, At: at})
 		for reaction, chance := range reactions {
 			if rand.Float64() < chance {
-				events = append(events, event{reaction, s.ID, reader, view.At})
+				t.events = append(t.events, event{reaction, s.ID, reader, at})
 			}
 		}
+		if rand.Float64() < searchChance {
+			t.searches = append(t.searches, search{s.query, reader, s.ID, at})
+		}
 	}
-	return events
-}
-
-// search returns some searches, each for the subject of a story.
-func (a audience) search(count int) []search {
-	searches := make([]search, count)
-	for i := range searches {
-		s, reader := a.choose()
-		searches[i] = search{strings.Join(strings.Fields(s.Title)[1:3], " "), reader, s.ID}
-	}
-	return searches
 }
