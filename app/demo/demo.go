@@ -13,7 +13,7 @@ import (
 const (
 	tick = 250 * time.Millisecond
 	// A story goes viral for this long, and then another.
-	viralFor = 30 * time.Second
+	viralFor = 45 * time.Second
 )
 
 // A Clock is for the server to run on. The demo sets it back while it plays the
@@ -49,26 +49,38 @@ func Run(ctx context.Context, url, adminKey string, clock *Clock, ready func()) 
 	return s.playPresent(ctx)
 }
 
-// published returns the stories that are out, newest first.
-func (s site) published() []*story {
-	out := slices.DeleteFunc(slices.Clone(s.stories), func(story *story) bool { return story.PublishedAt.After(s.clock.Now()) })
-	slices.Reverse(out)
-	return out
+// hottest returns the stories of the hot board, in order.
+func (s site) hottest(ctx context.Context) ([]*story, error) {
+	var board struct{ Items []struct{ Article story } }
+	err := s.call(ctx, "GET /v1/boards/hot", nil, &board)
+	var stories []*story
+	for _, item := range board.Items {
+		// The user may have registered articles of their own.
+		if i := slices.IndexFunc(s.stories, func(ours *story) bool { return ours.ID == item.Article.ID }); i >= 0 {
+			stories = append(stories, s.stories[i])
+		}
+	}
+	return stories, err
 }
 
 func (s site) playPresent(ctx context.Context) error {
-	var viral []*story
+	viral := s.stories[0]
 	for n, ticks := 0, time.Tick(tick); ; n++ {
 		if n%int(viralFor/tick) == 0 {
-			viral = s.published()[rand.IntN(15):][:1]
+			// The board empties after some days, or by the user's rules.
+			if hot, err := s.hottest(ctx); err != nil {
+				return err
+			} else if len(hot) >= 12 {
+				viral = hot[6+rand.IntN(6)]
+			}
 		}
 		// A rush in the first minutes moves the board while someone watches. If it
 		// lasted, the week before would be a flat line on every chart.
-		rush := 0.5 + 12*math.Exp2(-float64(n)*tick.Minutes())
+		rush := math.Exp2(-float64(n) * tick.Minutes())
 		var t traffic
 		now := s.clock.Now()
-		t.visit(s.stories, visitorsAnHour(now)*tick.Hours()+rush*tick.Seconds()/2, now, tick)
-		t.visit(viral, rush*tick.Seconds(), now, tick)
+		t.browse(s.stories, 1+10*rush, now, tick)
+		t.visit(viral, (0.5+10*rush)*tick.Seconds(), now, tick)
 		if err := s.send(ctx, t); err != nil {
 			return err
 		}

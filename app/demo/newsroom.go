@@ -22,7 +22,7 @@ type story struct {
 	PublishedAt time.Time `json:"published_at"`
 
 	query string
-	// appeal is how many readers it draws when new, relative to the others.
+	// appeal is how many readers it draws in its first hour.
 	appeal float64
 }
 
@@ -33,22 +33,24 @@ func writeStories(from, until time.Time) []*story {
 	stories := make([]*story, len(lines))
 	for i, line := range rand.Perm(len(lines)) {
 		fields := strings.Split(lines[line], " | ")
-		// The root puts more of them near the end, where they fill the boards.
+		// The root puts more of them near the end, where they fill the boards. The site is growing, too.
 		progress := math.Sqrt(float64(i) / float64(len(lines)-1))
 		stories[i] = &story{
 			ID: fmt.Sprintf("story-%02d", i+1), Channel: fields[0], Tags: fields[1:2], Title: fields[2],
 			PublishedAt: from.Add(time.Duration(progress * float64(until.Sub(from)))),
-			query:       fields[1], appeal: math.Exp(rand.NormFloat64() * 0.5),
+			query:       fields[1], appeal: (60 + 300*math.Pow(progress, 4)) * math.Exp(rand.NormFloat64()*0.4),
 		}
 	}
 	return stories
 }
 
-// interest returns how strongly a story draws readers at a time.
-func (s *story) interest(at time.Time) float64 {
+// viewsAnHour returns how many readers a story draws at a time.
+func (s *story) viewsAnHour(at time.Time) float64 {
 	age := at.Sub(s.PublishedAt).Hours()
 	if age < 0 {
 		return 0
 	}
-	return s.appeal * (0.03 + math.Exp2(-age/7))
+	// Readers are fewest at four in the morning.
+	awake := 1 - 0.3*math.Cos(float64(at.UTC().Hour()-4)*math.Pi/12)
+	return s.appeal * awake * (0.04 + math.Exp2(-age/5))
 }

@@ -3,13 +3,17 @@ package demo
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"time"
 )
 
-const past = 7 * 24 * time.Hour
+const (
+	past        = 7 * 24 * time.Hour
+	deskArrived = 2 * time.Hour
+)
 
 // stops are how long ago the boards were recorded.
-var stops = []time.Duration{24 * time.Hour, 6 * time.Hour, 3 * time.Hour, 2 * time.Hour, time.Hour, 0}
+var stops = []time.Duration{24 * time.Hour, 6 * time.Hour, 3 * time.Hour, deskArrived, time.Hour, 0}
 
 // playPast sends a week of traffic, and leaves the clock at the present.
 func (s site) playPast(ctx context.Context) error {
@@ -26,8 +30,7 @@ func (s site) playPast(ctx context.Context) error {
 		s.clock.setBack(stop)
 		var t traffic
 		for ; ago > stop; ago -= step {
-			until := time.Now().Add(step - ago)
-			t.visit(s.stories, visitorsAnHour(until)*step.Hours(), until, step)
+			t.browse(s.stories, 0.7+0.6*rand.Float64(), time.Now().Add(step-ago), step)
 		}
 		if err := s.send(ctx, t); err != nil {
 			return err
@@ -35,11 +38,13 @@ func (s site) playPast(ctx context.Context) error {
 		if err := s.snapshot(ctx); err != nil {
 			return err
 		}
+		if stop == deskArrived {
+			if err := s.staffTheDesk(ctx); err != nil {
+				return err
+			}
+		}
 	}
-	if err := s.call(ctx, "PATCH /v1/jobs/snapshot", object{"paused": false}, nil); err != nil {
-		return err
-	}
-	return s.staffTheDesk(ctx)
+	return s.call(ctx, "PATCH /v1/jobs/snapshot", object{"paused": false}, nil)
 }
 
 // snapshot records the boards with all that has been sent.
@@ -69,15 +74,19 @@ func (s site) staffTheDesk(ctx context.Context) error {
 			return err
 		}
 	}
-	editor, newest := client{s.url, issued.Key}, s.published()
+	hot, err := s.hottest(ctx)
+	if err != nil {
+		return err
+	}
+	editor := client{s.url, issued.Key}
 	for _, rule := range []object{
-		{"kind": "exclude", "article_id": newest[20].ID, "note": "Held for a correction"},
-		{"kind": "boost", "article_id": newest[8].ID, "factor": 1.5, "note": "Deserves more readers", "expires_at": s.clock.Now().Add(6 * time.Hour)},
-		{"kind": "pin", "article_id": newest[2].ID, "position": 3, "board": "hot", "note": "Leads the newsletter"},
+		{"kind": "exclude", "article_id": hot[25].ID, "note": "Held for a correction"},
+		{"kind": "boost", "article_id": hot[12].ID, "factor": 1.5, "note": "Deserves more readers", "expires_at": s.clock.Now().Add(6 * time.Hour)},
+		{"kind": "pin", "article_id": hot[4].ID, "position": 3, "board": "hot", "note": "Leads the newsletter"},
 	} {
 		if err := editor.call(ctx, "POST /v1/rules", rule, nil); err != nil {
 			return err
 		}
 	}
-	return s.call(ctx, "POST /v1/sync", nil, nil)
+	return nil
 }

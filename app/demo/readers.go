@@ -2,9 +2,7 @@ package demo
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
-	"sort"
 	"time"
 )
 
@@ -30,27 +28,16 @@ type search struct {
 // reactions are the chances that a view leads to more.
 var reactions = map[string]float64{"like": 0.06, "comment": 0.012, "collect": 0.008, "share": 0.015}
 
-// visitorsAnHour returns the site's usual traffic, which is least at four in the morning.
-func visitorsAnHour(at time.Time) float64 {
-	return (1100 - 600*math.Cos(float64(at.UTC().Hour()-4)*math.Pi/12)) * (0.85 + 0.3*rand.Float64())
-}
-
 // traffic is what readers have done that is still to be sent.
 type traffic struct {
 	events   []event
 	searches []search
 }
 
-// visit adds what some visitors do within the period that ends at a time.
-// They choose stories in proportion to their interest.
-func (t *traffic) visit(stories []*story, visitors float64, until time.Time, period time.Duration) {
-	upTo, total := make([]float64, len(stories)), 0.0
-	for i, s := range stories {
-		total += s.interest(until.Add(-period))
-		upTo[i] = total
-	}
+// visit adds what some visitors do with a story, within the period that ends at a time.
+func (t *traffic) visit(s *story, visitors float64, until time.Time, period time.Duration) {
 	for range int(visitors + rand.Float64()) {
-		s, at := stories[sort.SearchFloat64s(upTo, rand.Float64()*total)], until.Add(-rand.N(period))
+		at := until.Add(-rand.N(period))
 		reader := fmt.Sprintf("reader-%d", rand.IntN(readers))
 		t.events = append(t.events, event{Type: "view", ArticleID: s.ID, At: at})
 		for reaction, chance := range reactions {
@@ -61,5 +48,12 @@ func (t *traffic) visit(stories []*story, visitors float64, until time.Time, per
 		if rand.Float64() < searchChance {
 			t.searches = append(t.searches, search{s.query, reader, s.ID, at})
 		}
+	}
+}
+
+// browse adds the usual traffic of the period that ends at a time, multiplied by busy.
+func (t *traffic) browse(stories []*story, busy float64, until time.Time, period time.Duration) {
+	for _, s := range stories {
+		t.visit(s, busy*s.viewsAnHour(until.Add(-period))*period.Hours(), until, period)
 	}
 }

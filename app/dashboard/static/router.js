@@ -23,6 +23,7 @@ export function startRouter(main, nav) {
     document.title = `${route?.title ?? "Not found"} · hotboard`;
     for (const link of nav.querySelectorAll("a")) {
       link.ariaCurrent = link.hash === `#/${route?.under ?? page}` ? "page" : null;
+      if (link.ariaCurrent) nav.scrollLeft = link.offsetLeft - (nav.clientWidth - link.clientWidth) / 2; // on a phone
     }
     const content =
       route && may(route.needs)

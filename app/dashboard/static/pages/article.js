@@ -21,6 +21,7 @@ export function articlePage(visit) {
     { signal },
     () => ifFound(call("GET /v1/articles/{id}", { id })),
     (article) => {
+      document.title = `${article?.title ?? id} · hotboard`;
       const addRule =
         may("edit") && h("button", { class: "primary", onclick: () => promptRule(article ?? { id }) }, "Add a rule");
       return article

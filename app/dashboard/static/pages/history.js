@@ -28,7 +28,7 @@ export function historyPage({ query: { board = "hot", channel, at }, signal }) {
     { signal },
     () =>
       Promise.all([
-        ifFound(call("GET /v1/boards/{board}/history", { board, channel, at: time.toISOString() })),
+        ifFound(call("GET /v1/boards/{board}/history", { board, channel, at: time.toISOString(), limit: 100 })),
         call("GET /v1/boards/{board}", { board, channel }),
       ]),
     ([past, present]) => {
@@ -39,7 +39,7 @@ export function historyPage({ query: { board = "hot", channel, at }, signal }) {
       return h(
         "div",
         { class: "columns even" },
-        card("Then", standings(past.items), h("span", { class: "muted" }, dateTime(past.as_of))),
+        card("Then", standings(past.items.slice(0, 30)), h("span", { class: "muted" }, dateTime(past.as_of))),
         card("Now", standings(present.items, { board: past.items, since: "since then" })),
       );
     },

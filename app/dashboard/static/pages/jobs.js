@@ -20,13 +20,7 @@ export function jobsPage({ query, signal }) {
     ({ items }) => {
       const labels = Object.fromEntries(items.map((job) => [job.name, words(job.name)]));
       if (!picker.hasChildNodes()) picker.append(filter("Job", select("job", labels, name)));
-      return table(items, [
-        ["Job", (job) => [h("p", { class: "title" }, words(job.name)), facts(job.description)], "wide"],
-        ["Schedule", (job) => h("code", { title: job.time_zone }, job.cron), "minor"],
-        ["Next", (job) => (job.next_due_at ? when(job.next_due_at) : badge("Paused", "accent"))],
-        ["Last run", ({ last_run }) => (last_run ? outcome(last_run) : facts("None yet"))],
-        ["Actions", (job) => may("administer") && actions(job), "actions"],
-      ]);
+      return h("ul", { class: "rows" }, items.map(jobRow));
     },
   );
   return [
@@ -35,6 +29,31 @@ export function jobsPage({ query, signal }) {
     card("Runs", runs(name, signal), picker),
   ];
 }
+
+/** @param {Schema["JobState"]} job */
+const jobRow = (job) =>
+  h(
+    "li",
+    {},
+    h(
+      "div",
+      {},
+      h(
+        "p",
+        { class: "inline" },
+        h("span", { class: "title" }, words(job.name)),
+        job.last_run && outcome(job.last_run),
+        job.paused && badge("Paused", "accent"),
+      ),
+      h("p", {}, job.description),
+      facts(
+        h("code", { title: job.time_zone }, job.cron),
+        job.last_run && ["ran ", when(job.last_run.started_at)],
+        job.next_due_at && ["due ", when(job.next_due_at)],
+      ),
+    ),
+    may("administer") && h("div", { class: "controls" }, actions(job)),
+  );
 
 /** @param {Schema["JobRun"]} run */
 const outcome = ({ status }) =>

@@ -3,6 +3,7 @@
 import { h } from "../lib/dom.js";
 import { number, plural } from "../lib/format.js";
 import { articleLink, table } from "./parts.js";
+import { effectBadge } from "./rules.js";
 
 export const boardLabels = { hot: "Hot", trending: "Trending", top: "Top" };
 
@@ -19,7 +20,13 @@ export function movement(places, since) {
   return h("span", { class: `movement ${way}`, role: "img", title, "aria-label": title }, content);
 }
 
-/** @typedef {{ rank?: number, score?: number, article?: Schema["Article"] }} Place */
+/** @typedef {{ rank?: number, score?: number, article?: Schema["Article"], rules?: Schema["Effect"][] }} Place */
+
+/** @param {Place} place */
+const story = ({ article, rules }) =>
+  article
+    ? h("span", { class: "inline" }, articleLink(article), rules?.map(effectBadge))
+    : h("span", { class: "muted" }, "No longer listed");
 
 /**
  * A board that stands still.
@@ -35,11 +42,7 @@ export function standings(places, before) {
   }
   return table(places, [
     ["#", (place) => h("span", { class: "place" }, h("b", {}, String(place.rank)), moved(place))],
-    [
-      "Article",
-      ({ article }) => (article ? articleLink(article) : h("span", { class: "muted" }, "No longer listed")),
-      "wide",
-    ],
+    ["Article", story, "wide"],
     ["Score", ({ score }) => score !== undefined && number(score), "number"],
   ]);
 }

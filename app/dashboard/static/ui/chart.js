@@ -50,9 +50,9 @@ export function chart(series, signal) {
     chosen = i;
     const period =
       i < 0
-        ? `in all, by ${series.interval} (${series.zone})`
-        : timeOf(i, { ...day, ...(series.interval === "hour" && hour) });
-    replace(readout, h("strong", {}, number(values[i] ?? sum(values))), ` ${signal} · ${period}`);
+        ? `by ${series.interval}, ${series.zone}`
+        : `· ${timeOf(i, series.interval === "hour" ? { ...day, ...hour } : day)}`;
+    replace(readout, h("strong", {}, number(values[i] ?? sum(values))), ` ${signal} ${period}`);
     [plot.ariaValueNow, plot.ariaValueText] = [String(Math.max(i, 0)), readout.textContent];
   }
 

@@ -27,7 +27,7 @@ export const countTiles = (signal, article) =>
           h(
             "div",
             {},
-            h("dt", {}, `${words(name)} today`),
+            h("dt", {}, words(name), h("span", {}, " today")),
             h("dd", { class: "figure" }, number(today[name])),
             h(
               "dd",

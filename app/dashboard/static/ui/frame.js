@@ -24,7 +24,7 @@ export function frame(caller) {
   const account = h(
     "div",
     { class: "account" },
-    h("p", {}, h("strong", { title: caller.name }, caller.name), `${words(caller.role)} key`),
+    h("p", { title: caller.name }, h("strong", {}, words(caller.role)), caller.name),
     iconButton("moon", "Switch between light and dark", switchTheme),
     iconButton("leave", "Sign out", signOut),
   );

@@ -26,7 +26,7 @@ export function live({ signal, seconds = 30 }, load, draw) {
     let wait = seconds * 1000;
     try {
       const data = await load();
-      if (turn !== latest) return;
+      if (turn !== latest || signal.aborted) return;
       // Redrawing ends a selection or a hover. The minute is there for times such as "5m ago".
       const state = JSON.stringify([data, new Date().getMinutes()]);
       if (state !== drawn) keepFocus(element, () => replace(element, draw(data, reload)));

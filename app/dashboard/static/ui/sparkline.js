@@ -10,7 +10,8 @@ export function sparkline(values) {
     "svg",
     { class: "sparkline", viewBox: "0 0 100 30", preserveAspectRatio: "none", "aria-hidden": "true" },
     svg("polygon", { points: `0,30 ${line.join(" ")} 100,30` }),
-    svg("polyline", { points: line.join(" ") }),
+    svg("polyline", { points: line.slice(0, -1).join(" ") }),
+    svg("polyline", { class: "unfinished", points: line.slice(-2).join(" ") }),
   );
 }
 
