@@ -20,7 +20,8 @@ Every call under /v1 needs a key. Ids are opaque text of 1 to 512 bytes; a JSON 
 // newAPI lists every route. It must work on a zero App, which prints the document.
 func (a *App) newAPI() *httpapi.API {
 	api := httpapi.New(httpapi.Config{
-		Title: "hotboard", Version: "1", Description: apiDescription, Authenticate: a.keys.Authenticate, Logger: a.logger,
+		Title: "hotboard", Version: "1", Description: apiDescription,
+		Authenticate: a.keys.Authenticate, Proxies: a.proxies, Logger: a.logger,
 	})
 	a.article.Routes(api)
 	a.behavior.Routes(api)

@@ -20,6 +20,7 @@ import (
 	"github.com/hotboard/hotboard/platform/keys"
 	"github.com/hotboard/hotboard/platform/postgres"
 	"github.com/hotboard/hotboard/platform/rediscache"
+	"github.com/hotboard/hotboard/platform/salt"
 	"github.com/hotboard/hotboard/platform/telemetry"
 )
 
@@ -34,12 +35,14 @@ type App struct {
 	logger   *slog.Logger
 
 	listener  net.Listener
+	proxies   *httpapi.Proxies
 	telemetry *telemetry.Telemetry
 	db        database
 	bus       *bus.Bus
 	redis     *rediscache.Cache // nil without Redis
 	cursors   httpapi.Cursors
 	keys      *keys.Ring
+	salts     *salt.Daily
 	jobs      *jobs.Scheduler
 
 	article  *article.Module
@@ -91,18 +94,16 @@ func (a *App) connect(ctx context.Context) error {
 	}
 	a.cursors = httpapi.Cursors{Secret: installation.Secret}
 
-	if s.RedisURL != "" {
-		if a.redis, err = rediscache.Open(s.RedisURL, s.Prefix+":"+installation.ID, a.logger); err != nil {
-			return badSetting("redis-url", err)
-		}
-		a.closers = append(a.closers, a.redis.Close)
-		if err := a.redis.Check(ctx); err != nil {
-			return badSetting("redis-url", err)
-		}
+	if err := a.connectRedis(ctx, installation.ID); err != nil {
+		return err
 	}
 
+	security, err := s.kafkaSecurity()
+	if err != nil {
+		return err
+	}
 	a.bus, err = bus.New(bus.Config{
-		DB: db.Pool, Lanes: s.Lanes, Kafka: bus.KafkaConfig{Brokers: s.KafkaBrokers, Prefix: s.Prefix},
+		DB: db.Pool, Lanes: s.Lanes, Kafka: bus.KafkaConfig{Brokers: s.KafkaBrokers, Prefix: s.Prefix, Security: security},
 		Now: a.now, Logger: a.logger, Telemetry: a.telemetry,
 	})
 	if err != nil {
@@ -110,8 +111,28 @@ func (a *App) connect(ctx context.Context) error {
 	}
 	a.closers = append(a.closers, a.bus.Close)
 
+	a.salts = salt.Open(ctx, db.Pool, a.zone, a.now, a.logger)
 	a.keys, err = keys.Open(ctx, db.Pool, s.AdminKey, a.now, a.logger)
 	return err
+}
+
+func (a *App) connectRedis(ctx context.Context, installation string) error {
+	s := a.settings
+	if s.RedisURL == "" {
+		return nil
+	}
+	roots, err := readRoots("redis-ca-file", s.RedisCAFile)
+	if err != nil {
+		return err
+	}
+	if a.redis, err = rediscache.Open(s.RedisURL, s.Prefix+":"+installation, roots, a.logger); err != nil {
+		return badSetting("redis-url", err)
+	}
+	a.closers = append(a.closers, a.redis.Close)
+	if err := a.redis.Check(ctx); err != nil {
+		return badSetting("redis-url", err)
+	}
+	return nil
 }
 
 // wire makes the modules and introduces them to each other.
@@ -121,8 +142,11 @@ func (a *App) wire(context.Context) (err error) {
 	a.behavior = behavior.New(behavior.Settings{
 		Zone: a.zone, Window: s.Window.Duration, ViewDedupe: s.ViewDedupe.Duration,
 		Remember: s.Remember.Duration, MemoryBudget: s.RememberMB << 20, MinReaders: s.SearchMinReaders,
-		KeepHours: s.KeepHours.Duration, KeepSearches: s.KeepSearches.Duration, Heima: s.Heima,
-	}, behavior.Deps{DB: db, Bus: a.bus, Cursors: a.cursors, Channels: a.article, Sync: a.sync, Now: a.now, Metrics: a.telemetry.Metrics})
+		KeepHours: s.KeepHours.Duration, KeepSearches: s.KeepSearches.Duration, PublicRate: s.PublicRate, Heima: s.Heima,
+	}, behavior.Deps{
+		DB: db, Bus: a.bus, Cursors: a.cursors, Channels: a.article, Listing: listing{a}, Salts: a.salts,
+		Sync: a.sync, Now: a.now, Metrics: a.telemetry.Metrics,
+	})
 	a.hotness = hotness.New(hotness.Settings{
 		Zone: a.zone, Formula: s.formula(), KeepHours: s.KeepHours.Duration, KeepSnapshots: s.KeepSnapshots.Duration, MaxStreams: s.MaxStreams,
 	}, hotness.Deps{
@@ -141,6 +165,13 @@ func (a *App) wire(context.Context) (err error) {
 	}
 	telemetry.OnScrape(a.telemetry.Metrics, a.gauges)
 	return nil
+}
+
+// listing looks hotness up late, since it and behavior each need the other.
+type listing struct{ app *App }
+
+func (l listing) Listed(ctx context.Context, ids []string) map[string]bool {
+	return l.app.hotness.Listed(ctx, ids)
 }
 
 // prepare does what must be done before the first request.

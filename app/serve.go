@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"net/http"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/hotboard/hotboard/platform/httpapi"
 )
 
 // drainTimeout is how long requests in flight get at shutdown.
@@ -30,6 +31,9 @@ func (c serveCommand) Run(ctx context.Context, to console) error {
 }
 
 func (a *App) listen(ctx context.Context) (err error) {
+	if a.proxies, err = httpapi.NewProxies(a.settings.ClientAddressHeader, a.settings.TrustedProxies); err != nil {
+		return badSetting("trusted-proxies", err)
+	}
 	if a.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", a.settings.Listen); err != nil {
 		return badSetting("listen", err)
 	}
@@ -48,14 +52,11 @@ func (a *App) URL() string { return "http://" + a.listener.Addr().String() }
 // It lets requests in flight finish before it stops the rest, which they may
 // be waiting for. Events that are accepted and not yet counted stay on the bus.
 func (a *App) Run(ctx context.Context) error {
-	server := &http.Server{
-		Handler: a.telemetry.Measure(a.newAPI()), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 256 << 10,
-		ErrorLog: slog.NewLogLogger(a.logger.Handler(), slog.LevelWarn),
-	}
+	server := httpapi.NewServer(a.telemetry.Measure(a.newAPI()), a.settings.MaxConnections, a.logger)
 	workCtx, stopWork := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopWork()
 	group, failed := errgroup.WithContext(ctx)
-	for _, work := range []func(context.Context) error{a.db.watch, a.bus.Run, a.keys.Run, a.jobs.Run} {
+	for _, work := range []func(context.Context) error{a.db.watch, a.bus.Run, a.keys.Run, a.salts.Run, a.jobs.Run} {
 		group.Go(func() error { return work(workCtx) })
 	}
 	group.Go(func() error {

@@ -23,14 +23,21 @@ type Settings struct {
 	Lanes        int      `group:"Storage" default:"4" help:"How many windows can be counted at once. Fixed at the first start."`
 	Heima        bool     `group:"Storage" help:"Also read the Kafka topics of heima-leadnews."`
 
-	Listen     string     `group:"Serving" default:"127.0.0.1:8080" help:"The address to serve on."`
-	AdminKey   string     `group:"Serving" placeholder:"KEY" help:"An admin key of at least 8 characters. Without it, the first start makes one."`
-	MaxStreams int        `group:"Serving" default:"10000" help:"The most live streams on one replica."`
-	LogLevel   slog.Level `group:"Serving" default:"info" help:"debug, info, warn or error."`
-	LogFormat  string     `group:"Serving" default:"text" enum:"text,json" help:"text or json."`
+	Connections `embed:"" group:"TLS and SASL"`
+
+	Listen         string     `group:"Serving" default:"127.0.0.1:8080" help:"The address to serve on."`
+	AdminKey       string     `group:"Serving" placeholder:"KEY" help:"An admin key of at least 8 characters. Without it, the first start makes one."`
+	MaxStreams     int        `group:"Serving" default:"10000" help:"The most live streams on one replica."`
+	MaxConnections int        `group:"Serving" default:"20000" help:"The most connections to one replica, streams included."`
+	LogLevel       slog.Level `group:"Serving" default:"info" help:"debug, info, warn or error."`
+	LogFormat      string     `group:"Serving" default:"text" enum:"text,json" help:"text or json."`
 
 	TraceURL   string  `group:"Serving" placeholder:"URL" help:"Send traces to this OTLP/HTTP endpoint, such as http://localhost:4318/v1/traces."`
 	TraceShare float64 `group:"Serving" default:"0.01" help:"The share of requests that are traced."`
+
+	ClientAddressHeader string   `group:"Public views" default:"X-Forwarded-For" help:"The header in which your proxies name the client."`
+	TrustedProxies      []string `group:"Public views" placeholder:"CIDR" help:"The addresses or ranges of those proxies. From others the header is ignored."`
+	PublicRate          int      `group:"Public views" default:"100" help:"How many views a second one address may send to a replica, after a burst of 1,000."`
 
 	Timezone         string   `group:"Counting" default:"UTC" help:"The site's IANA zone, which decides what a day is."`
 	Window           Duration `group:"Counting" default:"250ms" help:"The longest that events are gathered before they are counted."`
@@ -97,6 +104,7 @@ func must(ok bool, flag, rule string) error {
 
 var (
 	prefixPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
+	headerPattern = regexp.MustCompile(`^[A-Za-z0-9-]+$`)
 	keyPattern    = regexp.MustCompile(`^[!-~]{8,}$`)
 )
 
@@ -110,7 +118,7 @@ func (s Settings) check() error {
 	kafka := len(s.KafkaBrokers) > 0
 	_, zoneErr := s.zone()
 	return errors.Join(
-		zoneErr, s.checkFormula(),
+		zoneErr, s.checkFormula(), s.Connections.check(),
 		// Replicas with a database each would share out the events, and each count a part.
 		must(!kafka || s.DatabaseURL != "", "kafka-brokers", "needs HOTBOARD_DATABASE_URL as well"),
 		must(kafka || !s.Heima, "heima", "needs HOTBOARD_KAFKA_BROKERS"),
@@ -120,6 +128,9 @@ func (s Settings) check() error {
 		must(s.AdminKey == "" || keyPattern.MatchString(s.AdminKey), "admin-key", "must be at least 8 ASCII characters, without spaces"),
 		must(s.TraceURL == "" || isHTTPURL(s.TraceURL), "trace-url", "must be an http or https URL"),
 		must(s.TraceShare >= 0 && s.TraceShare <= 1, "trace-share", "must be from 0 to 1"),
+		must(headerPattern.MatchString(s.ClientAddressHeader), "client-address-header", "must be a header's name, such as X-Forwarded-For"),
+		must(s.PublicRate >= 1, "public-rate", "must be at least 1"),
+		must(s.MaxConnections >= 1, "max-connections", "must be at least 1"),
 		must(s.MaxStreams >= 0, "max-streams", "must not be negative"),
 		must(s.Window.Duration >= time.Millisecond && s.Window.Duration <= 10*time.Second, "window", "must be from 1ms to 10s"),
 		must(s.ViewDedupe.Duration == 0 || (s.ViewDedupe.Duration >= time.Second && s.ViewDedupe.Duration <= 30*day), "view-dedupe", "must be 0, or from 1s to 30d"),

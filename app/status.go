@@ -56,6 +56,10 @@ func (a *App) parts(ctx context.Context) []serverPart {
 
 func (a *App) status(ctx context.Context) status {
 	s := status{Version: version(), Zone: a.zone.String(), Parts: a.parts(ctx), Stages: []bus.Stage{}, Warnings: []string{}}
+	if a.proxies.Stray() {
+		s.Warnings = append(s.Warnings, "public views came with "+a.settings.ClientAddressHeader+
+			" from an address that HOTBOARD_TRUSTED_PROXIES does not list; if that is your proxy, list it, or all readers share its address")
+	}
 	up := map[string]bool{}
 	for _, part := range s.Parts {
 		if up[part.Name] = part.Up; !part.Up {

@@ -23,30 +23,38 @@ type eventBatch struct {
 }
 
 type receipt struct {
-	Accepted int `json:"accepted" doc:"Events stored, resends included." example:"1"`
+	Accepted int  `json:"accepted" doc:"Events stored, resends included." example:"1"`
+	Filtered *int `json:"filtered,omitempty" doc:"For a public key: views left out, as from a crawler or of an article that is not listed." example:"0"`
 }
 
 func (m *Module) postEvents(ctx context.Context, in *struct{ RawBody []byte }) (*httpapi.Reply[receipt], error) {
+	if visitor := httpapi.CallerOf(ctx).Visitor; visitor != nil {
+		return httpapi.Answer(m.postPublicViews(ctx, in.RawBody, visitor))
+	}
 	events, accepted := newParcel(m.bus.Lanes()), 0
-	err := m.parseBatch(in.RawBody, func(e *event) {
+	p := parser{received: m.now()}
+	err := p.batch(in.RawBody, maxEvents, func(e *event) {
 		events.add(m.bus.Lane(e.article), e, 0)
 		accepted++
 	})
 	if err != nil {
 		return nil, err
 	}
+	return httpapi.Answer(receipt{Accepted: accepted}, m.store(ctx, events))
+}
+
+func (m *Module) store(ctx context.Context, events *parcel) error {
 	if err := m.intake.accept(ctx, events); err != nil {
-		return nil, httpapi.Unavailable("the events could not be stored; resend them with the same ids", err)
+		return httpapi.Unavailable("the events could not be stored; resend them with the same ids", err)
 	}
-	return httpapi.Answer(receipt{accepted}, nil)
+	return nil
 }
 
 // errEnough stops the parser when the answer is settled.
 var errEnough = errors.New("enough")
 
-// parseBatch calls visit with each good event of a body. The event is valid only during the call.
-func (m *Module) parseBatch(body []byte, visit func(*event)) error {
-	p := parser{received: m.now()}
+// batch calls visit with each good event of a body. The pointer is valid only during the call.
+func (p *parser) batch(body []byte, limit int, visit func(*event)) error {
 	p.json.ResetBytes(body)
 	if p.json.Next() != jx.Object {
 		return httpapi.Invalid("body", `must be an object such as {"events": [...]}`)
@@ -62,7 +70,7 @@ func (m *Module) parseBatch(body []byte, visit func(*event)) error {
 			p.refuse("body.events", errors.New("must be an array"))
 		default:
 			found = true
-			return p.events(visit)
+			return p.events(limit, visit)
 		}
 		return p.json.Skip()
 	})
@@ -80,12 +88,12 @@ func (m *Module) parseBatch(body []byte, visit func(*event)) error {
 	return nil
 }
 
-func (p *parser) events(visit func(*event)) error {
+func (p *parser) events(limit int, visit func(*event)) error {
 	var e event
 	index := 0
 	return p.json.Arr(func(*jx.Decoder) error {
-		if index == maxEvents {
-			p.refuse("body.events", fmt.Errorf("must hold at most %d events", maxEvents))
+		if index == limit {
+			p.refuse("body.events", fmt.Errorf("must hold at most %d events", limit))
 			return errEnough
 		}
 		before := len(p.faults)

@@ -18,6 +18,7 @@ import (
 	"github.com/hotboard/hotboard/platform/bus"
 	"github.com/hotboard/hotboard/platform/httpapi"
 	"github.com/hotboard/hotboard/platform/postgres"
+	"github.com/hotboard/hotboard/platform/salt"
 )
 
 const eventsRetention = 7 * 24 * time.Hour
@@ -44,6 +45,8 @@ type Settings struct {
 	// MinReaders must have made a query before a public key sees it.
 	MinReaders              int
 	KeepHours, KeepSearches time.Duration
+	// PublicRate is how many views a second one address may send with a public key.
+	PublicRate int
 	// Heima switches on the counting topic of heima-leadnews.
 	Heima bool
 }
@@ -59,6 +62,8 @@ type Deps struct {
 	Bus      *bus.Bus
 	Cursors  httpapi.Cursors
 	Channels Channels
+	Listing  Listing
+	Salts    *salt.Daily
 	// Sync returns once all that was accepted before the call shows in reads.
 	Sync    func(context.Context) error
 	Now     func() time.Time
@@ -72,11 +77,14 @@ type Module struct {
 	bus      *bus.Bus
 	cursors  httpapi.Cursors
 	channels Channels
+	listing  Listing
+	salts    *salt.Daily
 	sync     func(context.Context) error
 	now      func() time.Time
 
 	metrics  metrics
 	intake   *intake
+	throttle *throttle
 	memories []*seen.Memory // by lane
 	queries  *queryBoards
 }
@@ -85,6 +93,7 @@ type Module struct {
 func New(settings Settings, deps Deps) *Module {
 	m := &Module{
 		settings: settings, db: deps.DB, bus: deps.Bus, cursors: deps.Cursors, channels: deps.Channels, sync: deps.Sync, now: deps.Now,
+		listing: deps.Listing, salts: deps.Salts, throttle: newThrottle(settings.PublicRate),
 		metrics: newMetrics(deps.Metrics), queries: newQueryBoards(deps.DB),
 	}
 	m.intake = newIntake(deps.Bus, m.metrics.posted)

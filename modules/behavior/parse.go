@@ -31,6 +31,8 @@ type eventJSON struct {
 type parser struct {
 	json     jx.Decoder
 	received time.Time
+	// ignoreTimes gives each event the time of receipt, whatever it says.
+	ignoreTimes bool
 	// faults are located by field name, relative to their event.
 	faults []httpapi.Fault
 }
@@ -156,7 +158,7 @@ func (p *parser) id(field string) (id []byte, err error) {
 
 func (p *parser) time(e *event) error {
 	text, err := p.text("at", errTime)
-	if text == nil {
+	if text == nil || p.ignoreTimes {
 		return err
 	}
 	var at time.Time

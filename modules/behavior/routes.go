@@ -9,11 +9,13 @@ import (
 // Routes adds the module's calls to the API.
 func (m *Module) Routes(api *httpapi.API) {
 	httpapi.Register(api, httpapi.Operation{
-		ID: "send-events", Route: "POST /v1/events", Access: httpapi.Writers,
+		ID: "send-events", Route: "POST /v1/events", Access: httpapi.Senders,
 		Status: http.StatusAccepted, Request: eventBatch{}, MaxBody: maxEventsBytes,
 		Tag: "Events", Summary: "Send up to 10,000 events",
 		Description: "Answers once the events are durable; each then counts exactly once. A 422 names the bad events and stores none. " +
-			"After a 503 or no answer, resending with the same ids is safe.",
+			"After a 503 or no answer, resending with the same ids is safe.\n\n" +
+			"A public key may send up to 1,000 views, and nothing else. They get the server's time and a reader that the server derives, " +
+			"and a 429 past the rate limit. Those from crawlers or of articles that are not listed are filtered.",
 	}, m.postEvents)
 	m.statisticsRoutes(api)
 	m.readerRoutes(api)

@@ -73,7 +73,7 @@ func (m *Module) postSearches(ctx context.Context, in *struct{ Body searchBatch 
 	if err := m.bus.Publish(ctx, searchesTopic, records); err != nil {
 		return nil, httpapi.Unavailable("the searches could not be stored; resend them with the same ids", err)
 	}
-	return httpapi.Answer(receipt{len(records)}, nil)
+	return httpapi.Answer(receipt{Accepted: len(records)}, nil)
 }
 
 // check returns the search to store, or a field and what is wrong with it.

@@ -61,13 +61,14 @@ type Module struct {
 	settings Settings
 	Deps
 
-	boards  *cache
-	streams atomic.Int64 // open now
+	boards   *cache
+	verdicts *verdicts
+	streams  atomic.Int64 // open now
 }
 
 // New returns the module.
 func New(settings Settings, deps Deps) *Module {
-	m := &Module{settings: settings, Deps: deps}
+	m := &Module{settings: settings, Deps: deps, verdicts: newVerdicts()}
 	m.boards = newCache(m.current, deps.Logger)
 	return m
 }

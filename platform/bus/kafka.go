@@ -23,12 +23,14 @@ const publishTimeout = 8 * time.Second
 type KafkaConfig struct {
 	Brokers []string
 	// Prefix starts the names of topics and consumer groups.
-	Prefix string
+	Prefix   string
+	Security KafkaSecurity
 }
 
 // sarama returns the client settings. The defaults of the libraries lose data.
-func (KafkaConfig) sarama() *sarama.Config {
+func (k KafkaConfig) sarama() *sarama.Config {
 	c := sarama.NewConfig()
+	k.Security.apply(c)
 	c.ClientID = "hotboard"
 	c.Version = sarama.V2_8_0_0 // the first with topic ids
 	c.Net.DialTimeout = 3 * time.Second

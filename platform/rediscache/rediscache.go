@@ -6,6 +6,8 @@ package rediscache
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"log/slog"
 	"sync/atomic"
@@ -18,6 +20,8 @@ import (
 const (
 	// timeout is about what it costs to compute a value instead.
 	timeout = 200 * time.Millisecond
+	// checkTimeout leaves room for a first TLS handshake.
+	checkTimeout = 3 * time.Second
 	// pause is how long Redis is left alone after a failure.
 	pause = 2 * time.Second
 )
@@ -43,11 +47,17 @@ type Cache struct {
 }
 
 // Open returns a cache whose keys start with prefix. It does not connect yet.
-func Open(url, prefix string, logger *slog.Logger) (*Cache, error) {
+// For a rediss:// URL, roots are the authorities to trust; nil means the system's.
+func Open(url, prefix string, roots *x509.CertPool, logger *slog.Logger) (*Cache, error) {
 	options, err := redis.ParseURL(url)
 	if err != nil {
 		// The parser's message quotes the URL, which may hold a password.
 		return nil, errors.New("not a Redis URL, such as redis://:password@host:6379/0")
+	}
+	if options.TLSConfig != nil {
+		options.TLSConfig.RootCAs = roots
+	} else if roots != nil {
+		return nil, errors.New("must start with rediss:// to use a CA file")
 	}
 	options.ContextTimeoutEnabled = true
 	options.MaxRetries, options.DialerRetries = 1, 1
@@ -97,17 +107,18 @@ func (c *Cache) try(ctx context.Context, call func(context.Context) error) {
 // Ping checks that Redis answers.
 func (c *Cache) Ping(ctx context.Context) error { return c.client.Ping(ctx).Err() }
 
-// Check returns an error if Redis refuses us, as for a wrong password. One that
-// is merely down gets a warning, since it must not keep anything from starting.
-func (c *Cache) Check(ctx context.Context) (refusal error) {
-	c.try(ctx, func(ctx context.Context) error {
-		err := c.Ping(ctx)
-		if redis.IsAuthError(err) || redis.IsPermissionError(err) {
-			refusal, err = err, nil
-		}
+// Check returns an error if Redis refuses us, as for a wrong password, or has a
+// certificate that we cannot trust. One that is merely down gets a warning,
+// since it must not keep anything from starting.
+func (c *Cache) Check(ctx context.Context) error {
+	pingCtx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	err := c.Ping(pingCtx)
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || redis.IsAuthError(err) || redis.IsPermissionError(err) {
 		return err
-	})
-	return refusal
+	}
+	c.try(ctx, func(context.Context) error { return err })
+	return nil
 }
 
 // Close drops the connections.
