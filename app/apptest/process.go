@@ -58,7 +58,9 @@ func Spawn(t *testing.T, cmd *exec.Cmd) *Process {
 	t.Helper()
 	out, err := cmd.StdoutPipe()
 	require.NoError(t, err)
-	cmd.Stderr = t.Output()
+	if cmd.Stderr == nil {
+		cmd.Stderr = t.Output()
+	}
 	require.NoError(t, cmd.Start())
 	p := &Process{Output: bufio.NewScanner(out), cmd: cmd, wait: sync.OnceValue(cmd.Wait)}
 	t.Cleanup(func() { _ = p.Stop() })

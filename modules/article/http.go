@@ -47,12 +47,17 @@ type articleBatchResult struct {
 	Updated int `json:"updated" example:"1"`
 }
 
-func (m *Module) putArticles(ctx context.Context, in *struct{ Body articleBatch }) (*httpapi.Reply[articleBatchResult], error) {
-	if len(in.Body.Articles) == 0 {
-		return httpapi.Answer(articleBatchResult{}, nil)
-	}
+type batchInput struct {
+	DryRun bool `query:"dry_run" doc:"Check the articles and store nothing."`
+	Body   articleBatch
+}
+
+func (m *Module) putArticles(ctx context.Context, in *batchInput) (*httpapi.Reply[articleBatchResult], error) {
 	if faults := batchFaults(in.Body.Articles); faults != nil {
 		return nil, httpapi.Faulty(faults)
+	}
+	if in.DryRun || len(in.Body.Articles) == 0 {
+		return httpapi.Answer(articleBatchResult{}, nil)
 	}
 	articles, created, err := m.save(ctx, in.Body.Articles)
 	return httpapi.Answer(articleBatchResult{created, len(articles) - created}, err)

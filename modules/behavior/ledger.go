@@ -17,6 +17,9 @@ const site = ""
 // A moment is the periods in which something counts.
 type moment struct{ quarter, day int32 }
 
+// undated is the moment of an amount that enters totals and no period.
+var undated = moment{quarter: -1}
+
 func (m *Module) momentOf(micros int64) moment {
 	t := time.UnixMicro(micros)
 	return moment{behaviorevent.QuarterOf(t), behaviorevent.DayOf(t, m.settings.Zone)}
@@ -56,6 +59,17 @@ func (l *ledger) add(article []byte, signal behaviorevent.Signal, at moment, amo
 	*entryAt(entries, at).Of(signal) += amount
 }
 
+// all yields every entry so far, with its article.
+func (l *ledger) all(yield func(string, entry) bool) {
+	for article, entries := range l.entries {
+		for _, e := range *entries {
+			if !yield(article, e) {
+				return
+			}
+		}
+	}
+}
+
 // entryAt looks only at the last entry, which live traffic nearly always
 // matches. A moment may therefore have several entries.
 func entryAt(entries *[]entry, at moment) *entry {
@@ -82,6 +96,9 @@ func apply(a *behaviorevent.Aggregate, entries []entry) {
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.quarter, b.quarter), cmp.Compare(a.day, b.day)) })
 	for _, e := range entries {
 		a.Total.Add(e.Counts)
+		if e.moment == undated {
+			e = entry{} // an article still needs newest periods: empty ones, in 1970
+		}
 		advance(&a.Day, &a.EarlierDays, behaviorevent.Period{Number: e.day, Counts: e.Counts})
 		advance(&a.Quarter, &a.EarlierQuarters, behaviorevent.Period{Number: e.quarter, Counts: e.Counts})
 	}

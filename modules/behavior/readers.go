@@ -135,13 +135,21 @@ func (m *Module) exportReader(ctx context.Context, in *readerPath) (*httpapi.Rep
 var readerField = regexp.MustCompile(`(?i)"(?:user|reader|u)(?:[_-]?id)?"\s*:\s*("(?:[^"\\]|\\.)*"|-?\d+)`)
 
 func mentioning(reader string) func(bus.DeadLetter) bool {
-	return func(letter bus.DeadLetter) bool {
-		if events, err := decodeRecord(nil, bus.Record{Value: letter.Payload}); err == nil {
-			return slices.ContainsFunc(events, func(e event) bool { return string(e.reader) == reader })
+	return func(letter bus.DeadLetter) bool { return slices.Contains(readersIn(letter), reader) }
+}
+
+func readersIn(letter bus.DeadLetter) (readers []string) {
+	if events, err := decodeRecord(nil, bus.Record{Value: letter.Payload}); err == nil {
+		for _, e := range events {
+			readers = append(readers, string(e.reader))
 		}
-		return slices.ContainsFunc(readerField.FindAllSubmatch(letter.Payload, -1), func(match [][]byte) bool {
-			var id ident.ID
-			return json.Unmarshal(match[1], &id) == nil && string(id) == reader
-		})
+		return readers
 	}
+	for _, match := range readerField.FindAllSubmatch(letter.Payload, -1) {
+		var id ident.ID
+		if json.Unmarshal(match[1], &id) == nil {
+			readers = append(readers, string(id))
+		}
+	}
+	return readers
 }
