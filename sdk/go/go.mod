@@ -1,0 +1,3 @@
+module github.com/hotboard/hotboard/sdk/go
+
+go 1.24
