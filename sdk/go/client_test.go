@@ -37,7 +37,7 @@ func TestQueriesCarryListsAndTimes(t *testing.T) {
 
 	// Not a 422: the time is understood, and nothing was recorded that early.
 	_, err = client.GetPastBoard(t.Context(), "hot", hotboard.GetPastBoardParams{At: time.Date(2001, 2, 3, 4, 5, 6, 0, time.FixedZone("", 2*60*60))})
-	refused(t, 404, err)
+	equal(t, "Not Found", refused(t, 404, err).Title)
 }
 
 func TestRefusalNamesTheField(t *testing.T) {
