@@ -28,10 +28,15 @@ func readRevision(ctx context.Context, db postgres.Querier) (revision int64, err
 
 // edit runs a change that came through the API. It shows in this replica's next read.
 func (m *Module) edit(ctx context.Context, change func(tx pgx.Tx, revision int64) error) error {
-	defer m.boards.invalidate()
-	return pgx.BeginFunc(ctx, m.DB, func(tx pgx.Tx) error {
-		revision, err := revise(ctx, tx)
-		if err != nil {
+	var revision int64
+	defer func() {
+		// An edit that cannot reach the database must not cost the last boards.
+		if revision != 0 {
+			m.boards.invalidate()
+		}
+	}()
+	return pgx.BeginFunc(ctx, m.DB, func(tx pgx.Tx) (err error) {
+		if revision, err = revise(ctx, tx); err != nil {
 			return err
 		}
 		return change(tx, revision)

@@ -161,7 +161,15 @@ func (b *Bus) Close() error {
 	if b.kafka == nil {
 		return nil
 	}
-	return b.kafka.close()
+	// A silent broker would hold this up for minutes, for writes that nobody waits for any more.
+	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+	defer cancel()
+	_, err := within(ctx, func() (struct{}, error) { return struct{}{}, b.kafka.close() })
+	if ctx.Err() != nil {
+		b.logger.WarnContext(ctx, "leaving Kafka without a goodbye")
+		return nil
+	}
+	return err
 }
 
 func (b *Bus) lanesOf(topic Topic) int {

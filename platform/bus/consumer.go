@@ -83,18 +83,24 @@ func (b *Bus) handle(msg *message.Message, s *subscription, sift bool) error {
 	ctx, end := b.Trace(ctx, "handle "+s.topic.Name, w.causes, attribute.Int("lane", w.lane), attribute.Int("records", len(w.records)))
 	defer end()
 	oldest := w.records[0].Time
-	err := transact(ctx, b.db, func(tx pgx.Tx) error {
-		records, err := b.claim(ctx, tx, s.topic, w)
-		if err != nil {
-			return err
-		}
-		return s.handle(ctx, tx, w.lane, records, sift)
-	})
+	var err error
+	if w.topicID != "" {
+		err = b.kafka.checkTopic(ctx, s.topic, w)
+	}
+	if err == nil {
+		err = transact(ctx, b.db, func(tx pgx.Tx) error {
+			records, err := b.claim(ctx, tx, s.topic, w)
+			if err != nil {
+				return err
+			}
+			return s.handle(ctx, tx, w.lane, records, sift)
+		})
+	}
 	if err == nil {
 		b.metrics.delay.WithLabelValues(s.topic.Name).Observe(max(b.queue.now().Sub(oldest), 0).Seconds())
 	}
 	if errors.Is(err, errRewound) {
-		b.logger.WarnContext(ctx, "the database is behind Kafka; reading again from its position", "topic", s.topic.Name, "lane", w.lane)
+		b.logger.WarnContext(ctx, "the database is behind Kafka, or the topic is new; finding the position again", "topic", s.topic.Name, "lane", w.lane)
 		b.kafka.rejoin(s.topic)
 		return nil
 	}

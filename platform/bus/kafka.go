@@ -35,6 +35,7 @@ func (k KafkaConfig) sarama() *sarama.Config {
 	c.Version = sarama.V2_8_0_0 // the first with topic ids
 	c.Net.DialTimeout = 3 * time.Second
 	c.Metadata.Retry.Backoff = 50 * time.Millisecond
+	c.Metadata.RefreshFrequency = 10 * time.Second // how soon added partitions are read
 	c.Metadata.AllowAutoTopicCreation = false
 
 	c.Producer.RequiredAcks = sarama.WaitForAll

@@ -1,6 +1,7 @@
 package bus
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -77,17 +78,34 @@ func (k *kafkaBroker) describe(name string) (*sarama.TopicMetadata, error) {
 	return nil, fmt.Errorf("describe the topic %s: %w", name, err)
 }
 
-// ends returns the offset that the next record of each partition will get.
-func (k *kafkaBroker) ends(name string) ([]int64, error) {
-	partitions, err := k.client.Partitions(name)
+// topicEnds has the offset that the next record of each partition will get.
+// Offsets mean something only together with the topic's id.
+type topicEnds struct {
+	topicID string
+	next    []int64
+}
+
+func (k *kafkaBroker) ends(name string) (topicEnds, error) {
+	described, err := k.describe(name)
 	if err != nil {
-		return nil, fmt.Errorf("list the partitions of %s: %w", name, err)
+		return topicEnds{}, err
 	}
-	ends := make([]int64, len(partitions))
-	for i, partition := range partitions {
-		if ends[i], err = k.client.GetOffset(name, partition, sarama.OffsetNewest); err != nil {
-			return nil, fmt.Errorf("find the end of %s: %w", name, err)
+	ends := topicEnds{described.Uuid.String(), make([]int64, len(described.Partitions))}
+	for partition := range ends.next {
+		if ends.next[partition], err = k.client.GetOffset(name, int32(partition), sarama.OffsetNewest); err != nil {
+			return topicEnds{}, fmt.Errorf("find the end of %s: %w", name, err)
 		}
 	}
 	return ends, nil
+}
+
+// checkTopic returns errRewound if the topic is no longer the one in which a
+// window's reading began. Sarama fetches by name, so in a recreated topic it goes
+// on from its old offset: it would skip the first records, and take the rest for the old topic's.
+func (k *kafkaBroker) checkTopic(ctx context.Context, topic Topic, w window) error {
+	described, err := within(ctx, func() (*sarama.TopicMetadata, error) { return k.describe(k.name(topic)) })
+	if err == nil && described.Uuid.String() != w.topicID {
+		return errRewound
+	}
+	return err
 }

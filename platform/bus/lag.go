@@ -40,21 +40,22 @@ func (b *Bus) Stages(ctx context.Context, withKafka bool) ([]Stage, error) {
 	for i, s := range b.subscriptions {
 		var (
 			name string
-			ends []int64
+			ends topicEnds
 			err  error
 		)
 		if s.fromKafka && withKafka {
 			name = b.kafka.name(s.topic)
-			if ends, err = within(ctx, func() ([]int64, error) { return b.kafka.ends(name) }); err != nil {
+			if ends, err = within(ctx, func() (topicEnds, error) { return b.kafka.ends(name) }); err != nil {
 				return nil, err
 			}
 		}
 		stages[i].Topic = s.topic.Name
 		err = b.db.QueryRow(ctx, `
-			SELECT (SELECT count(*) FROM platform.queue WHERE topic = $1) + coalesce(sum(greatest(ends.next - coalesce(p.next_offset, 0), 0)), 0),
+			SELECT (SELECT count(*) FROM platform.queue WHERE topic = $1) + coalesce(sum(greatest(ends.next - CASE WHEN p.topic_id = $4 THEN p.next_offset ELSE 0 END, 0)), 0),
 				coalesce(sum(p.expired), 0)
 			FROM unnest($3::bigint[]) WITH ORDINALITY AS ends (next, n)
-			LEFT JOIN platform.progress p ON p.topic = $2 AND p.lane = ends.n - 1`, s.topic.Name, name, ends).Scan(&stages[i].Lag, &stages[i].Expired)
+			LEFT JOIN platform.progress p ON p.topic = $2 AND p.lane = ends.n - 1`,
+			s.topic.Name, name, ends.next, ends.topicID).Scan(&stages[i].Lag, &stages[i].Expired)
 		if err != nil {
 			return nil, fmt.Errorf("read the lag of %s: %w", s.topic.Name, err)
 		}

@@ -43,14 +43,14 @@ func (b *Bus) awaitQueue(ctx context.Context, topic Topic) error {
 
 func (b *Bus) awaitKafka(ctx context.Context, topic Topic) error {
 	name := b.kafka.name(topic)
-	ends, err := within(ctx, func() ([]int64, error) { return b.kafka.ends(name) })
+	ends, err := within(ctx, func() (topicEnds, error) { return b.kafka.ends(name) })
 	if err != nil {
 		return err
 	}
 	return b.await(ctx, `
 		SELECT bool_and(coalesce(p.next_offset, 0) >= ends.next)
 		FROM unnest($2::bigint[]) WITH ORDINALITY AS ends (next, n)
-		LEFT JOIN platform.progress p ON p.topic = $1 AND p.lane = ends.n - 1`, name, ends)
+		LEFT JOIN platform.progress p ON p.topic = $1 AND p.lane = ends.n - 1 AND p.topic_id = $3`, name, ends.next, ends.topicID)
 }
 
 // await repeats a query until it yields true.

@@ -81,7 +81,7 @@ func (w windowBuffer) full() bool { return len(w) >= windowBytes }
 
 func (w windowBuffer) message() *message.Message { return message.NewMessage("", message.Payload(w)) }
 
-// errRewound says that the database is behind what has been read from Kafka.
+// errRewound says that the database is behind what has been read from Kafka, or that the topic is a new one.
 var errRewound = errors.New("the window starts past the stored progress")
 
 // readWindow trusts the payload, which never leaves the process.
