@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -13,6 +14,8 @@ import (
 	"github.com/hotboard/hotboard/platform/jobs"
 	"github.com/hotboard/hotboard/platform/postgres"
 )
+
+const closeTimeout = 3 * time.Second
 
 // Storage says where the database is.
 type Storage struct {
@@ -30,19 +33,17 @@ func (s Storage) open(ctx context.Context, logger *slog.Logger) (_ *database, er
 	db, url, setting := new(database), s.DatabaseURL, "database-url"
 	if url == "" {
 		setting = "data-dir"
-		dir := s.DataDir
-		if dir == "" {
-			if dir, err = embeddedpg.DefaultDir(); err != nil {
-				return nil, badSetting(setting, err)
-			}
+		cfg, err := s.embedded(logger)
+		if err != nil {
+			return nil, err
 		}
-		if db.embedded, err = embeddedpg.Start(ctx, embeddedpg.Config{Dir: dir, Logger: logger}); err != nil {
-			return nil, fmt.Errorf("start PostgreSQL in %s (HOTBOARD_DATA_DIR): %w", dir, err)
+		if db.embedded, err = embeddedpg.Start(ctx, cfg); err != nil {
+			return nil, fmt.Errorf("start PostgreSQL in %s (HOTBOARD_DATA_DIR): %w", cfg.Dir, err)
 		}
 		url = db.embedded.URL()
 	}
 	if db.Pool, err = postgres.Open(ctx, url); err == nil {
-		err = postgres.Migrate(ctx, db.Pool, migrations.Files, jobs.Migrate)
+		err = migrate(ctx, db.Pool)
 	}
 	if err != nil {
 		return nil, errors.Join(badSetting(setting, err), db.close())
@@ -50,10 +51,24 @@ func (s Storage) open(ctx context.Context, logger *slog.Logger) (_ *database, er
 	return db, nil
 }
 
+func (s Storage) embedded(logger *slog.Logger) (cfg embeddedpg.Config, err error) {
+	cfg = embeddedpg.Config{Dir: s.DataDir, Logger: logger}
+	if cfg.Dir == "" {
+		if cfg.Dir, err = embeddedpg.DefaultDir(); err != nil {
+			return cfg, badSetting("data-dir", err)
+		}
+	}
+	return cfg, nil
+}
+
+func migrate(ctx context.Context, db *pgxpool.Pool) error {
+	return postgres.Migrate(ctx, db, migrations.Files, jobs.Migrate)
+}
+
 // share is open for a command that may run beside a server on the same data folder.
 func (s Storage) share(ctx context.Context, logger *slog.Logger) (*database, error) {
 	db, err := s.open(ctx, logger)
-	if inUse, ok := errors.AsType[*embeddedpg.InUseError](err); ok {
+	if inUse, ok := errors.AsType[*embeddedpg.InUseError](err); ok && inUse.URL != "" {
 		return Storage{DatabaseURL: inUse.URL}.open(ctx, logger)
 	}
 	return db, err
@@ -74,7 +89,16 @@ func (db *database) watch(ctx context.Context) error {
 
 func (db *database) close() error {
 	if db.Pool != nil {
-		db.Close()
+		// Closing waits for every connection, also for those to a server that has gone silent.
+		closed := make(chan struct{})
+		go func() {
+			defer close(closed)
+			db.Close()
+		}()
+		select {
+		case <-closed:
+		case <-time.After(closeTimeout):
+		}
 	}
 	if db.embedded == nil {
 		return nil

@@ -53,6 +53,7 @@ func (e *InUseError) Error() string {
 
 // Server is a running embedded PostgreSQL.
 type Server struct {
+	cluster string
 	socket  socket
 	process *child.Process
 	stop    func() error
@@ -88,8 +89,9 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 	maps.Copy(settings, cfg.Settings)
 	settings["listen_addresses"], settings["port"] = "", port
 
+	cluster := filepath.Join(dir, clusterName)
 	process, err := pgcluster.Start(ctx, pgcluster.Config{
-		Dir:       filepath.Join(dir, clusterName),
+		Dir:       cluster,
 		Settings:  settings,
 		SocketDir: sock.dir,
 		Log:       logTo(cfg.Logger),
@@ -97,7 +99,7 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(err, release())
 	}
-	s := &Server{socket: sock, process: process, stop: sync.OnceValue(func() error {
+	s := &Server{cluster: cluster, socket: sock, process: process, stop: sync.OnceValue(func() error {
 		return errors.Join(process.Stop(pgcluster.StopGrace), release())
 	})}
 	if err := s.ensureDatabase(ctx); err != nil {

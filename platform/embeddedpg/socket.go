@@ -57,3 +57,8 @@ func (s socket) url(database string) string {
 	}.Encode()}
 	return u.String()
 }
+
+// clientArgs is url for PostgreSQL's own programs, which know fewer parameters than pgx.
+func (s socket) clientArgs(database string, more ...string) []string {
+	return append([]string{"--host", s.dir, "--port", port, "--username", pgcluster.Superuser, "--dbname", database}, more...)
+}

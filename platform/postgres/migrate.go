@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io/fs"
 
@@ -79,6 +80,17 @@ func Install(ctx context.Context, db Querier, lanes int) (Installation, error) {
 		RETURNING id, secret, lanes`,
 		rand.Text()[:8], rand.Text(), lanes).Scan(&found.ID, &found.Secret, &found.Lanes)
 	if err != nil {
+		return Installation{}, fmt.Errorf("read the installation: %w", err)
+	}
+	return found, nil
+}
+
+// Installed returns the installation of a database that may not be migrated, or
+// the zero value if no hotboard has started on it.
+func Installed(ctx context.Context, db Querier) (found Installation, err error) {
+	const undefinedTable = "42P01"
+	err = db.QueryRow(ctx, `SELECT id, secret, lanes FROM platform.installation`).Scan(&found.ID, &found.Secret, &found.Lanes)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) && !hasCode(err, undefinedTable) {
 		return Installation{}, fmt.Errorf("read the installation: %w", err)
 	}
 	return found, nil
