@@ -2,6 +2,8 @@ package app
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/hotboard/hotboard/platform/httpapi"
@@ -10,7 +12,12 @@ import (
 const pingTimeout = 2 * time.Second
 
 type health struct {
-	Status string `json:"status" example:"ok"`
+	Status  string   `json:"status" enum:"ok,degraded" example:"ok"`
+	Missing []string `json:"missing,omitempty" doc:"The servers that do not answer."`
+}
+
+type readinessInput struct {
+	For string `query:"for" enum:"reads,intake" doc:"What the replica must be able to do. By default, either."`
 }
 
 func (a *App) healthRoutes(api *httpapi.API) {
@@ -18,26 +25,35 @@ func (a *App) healthRoutes(api *httpapi.API) {
 	httpapi.Register(api, httpapi.Operation{
 		ID: "get-health", Route: "GET /healthz", Tag: tag, Summary: "Check that the process is alive",
 	}, func(context.Context, *struct{}) (*httpapi.Reply[health], error) {
-		return httpapi.Answer(health{"ok"}, nil)
+		return httpapi.Answer(health{Status: "ok"}, nil)
 	})
 	httpapi.Register(api, httpapi.Operation{
 		ID: "get-readiness", Route: "GET /readyz", Tag: tag, Summary: "Check that the replica can serve",
-		Description: "A 503 names what is missing. Redis is never needed.",
-	}, func(ctx context.Context, _ *struct{}) (*httpapi.Reply[health], error) {
-		return httpapi.Answer(health{"ok"}, a.ready(ctx))
+		Description: "Reads need PostgreSQL, and intake needs Kafka if there is one, or else PostgreSQL. Redis is never needed. A 503 names what is missing.",
+	}, func(ctx context.Context, in *readinessInput) (*httpapi.Reply[health], error) {
+		return httpapi.Answer(a.readiness(ctx, in.For))
 	})
 }
 
-func (a *App) ready(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
-	defer cancel()
-	if err := a.db.Ping(ctx); err != nil {
-		return httpapi.Unavailable("PostgreSQL does not answer", err)
-	}
-	if len(a.settings.KafkaBrokers) > 0 {
-		if err := a.bus.PingKafka(ctx); err != nil {
-			return httpapi.Unavailable("Kafka does not answer", err)
+// readiness passes a replica that can do half of its work. All replicas lose a
+// server together, so a load balancer that dropped them would end the other half too.
+func (a *App) readiness(ctx context.Context, purpose string) (health, error) {
+	var missing []string
+	for _, part := range a.parts(ctx) {
+		if !part.Up {
+			missing = append(missing, part.Name)
 		}
 	}
-	return nil
+	reads := !slices.Contains(missing, "postgresql")
+	intake := reads
+	if len(a.settings.KafkaBrokers) > 0 {
+		intake = !slices.Contains(missing, "kafka")
+	}
+	switch {
+	case missing == nil:
+		return health{Status: "ok"}, nil
+	case reads && purpose != "intake", intake && purpose != "reads":
+		return health{"degraded", missing}, nil
+	}
+	return health{}, httpapi.Unavailable("no answer from "+strings.Join(missing, " and "), nil)
 }
