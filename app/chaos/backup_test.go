@@ -1,0 +1,195 @@
+package chaos
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hotboard/hotboard/app/apptest"
+	"github.com/hotboard/hotboard/platform/testenv/servers"
+)
+
+// succeeds runs a command on a site's data folder.
+func succeeds(t *testing.T, site *apptest.Site, args ...string) string {
+	t.Helper()
+	out, err := hotboard(t, append(args, "--data-dir="+site.DataDir)...)
+	require.NoError(t, err, out)
+	return out
+}
+
+func fails(t *testing.T, site *apptest.Site, cause string, args ...string) {
+	t.Helper()
+	out, err := hotboard(t, append(args, "--data-dir="+site.DataDir)...)
+	require.Error(t, err, out)
+	assert.Contains(t, out, cause)
+}
+
+// leaveTraces has a reader like, collect, comment and search.
+func leaveTraces(h apptest.Client, reader string) {
+	h.Must("POST /v1/searches", M{"searches": []M{{"query": "trains", "user_id": reader}}})
+	h.Send(
+		Event{Type: "like", ArticleID: "a", UserID: reader},
+		Event{Type: "collect", ArticleID: "b", UserID: reader},
+		Event{Type: "comment", ArticleID: "a", UserID: reader, CommentID: "by-" + reader},
+	)
+}
+
+func assertErased(t *testing.T, h apptest.Client, reader string) {
+	t.Helper()
+	assert.JSONEq(t, `{"user_id": "`+reader+`", "likes": [], "collections": [], "comments": [], "searches": [], "dead_letters": []}`,
+		h.Must("GET /v1/readers/"+reader, nil).Body)
+}
+
+func TestARestoreKeepsReadersErasedAndKeysRevoked(t *testing.T) {
+	t.Parallel()
+	h := apptest.Start(t, apptest.Embedded)
+	h.Publish("a")
+	h.Publish("b")
+	leaveTraces(h.Client, "stays")
+	leaveTraces(h.Client, "leaves")
+	execute(t, connect(t, h.Site), `INSERT INTO platform.dead_letters (topic, lane, received_at, stored_at, reason, payload)
+		VALUES ('events', 0, now(), now(), 'type: is required', '{"user_id": "misspelt"}')`)
+	kept, leaked := h.As("write"), apptest.Decode[struct{ ID, Key string }](h.Must("POST /v1/keys", M{"name": "leaked", "role": "write"}))
+	file := filepath.Join(t.TempDir(), "monday.dump")
+	succeeds(t, h.Site, "backup", file)
+
+	h.Clock.Advance(time.Minute)
+	h.Send(apptest.Views("a", 100, now)...)
+	h.Must("DELETE /v1/readers/leaves", nil)
+	h.Must("DELETE /v1/readers/misspelt", nil)
+	h.Must("DELETE /v1/keys/"+leaked.ID, nil)
+	h.Stop()
+	assert.Contains(t, succeeds(t, h.Site, "restore", "--replace", file), "erasures 2, key revocations 1")
+
+	h = h.Site.Start()
+	assertErased(t, h.Client, "leaves")
+	assertErased(t, h.Client, "misspelt")
+	h.WithKey(leaked.Key).Refused(http.StatusUnauthorized, "GET /v1/stats", nil)
+	h.WithKey(kept.Key).Send(Event{Type: "like", ArticleID: "a", UserID: "leaves", At: apptest.Noon}) // an old log, sent again
+	assert.Equal(t, Counts{Likes: 1, Comments: 1, Collections: 1}, h.Stats("").Total)
+	assert.Equal(t, "a:24 b:24", h.Board("hot").String())
+}
+
+// A major upgrade of PostgreSQL is this too: a new folder gets the newest version installed.
+func TestABackupRestoresIntoANewFolder(t *testing.T) {
+	t.Parallel()
+	h := apptest.Start(t, apptest.Embedded)
+	h.Publish("a")
+	sent := []Event{{Type: "share", ArticleID: "a", ID: "1"}, {Type: "view", ArticleID: "a", UserID: "reader"}}
+	h.Send(sent...)
+	h.Stop()
+	file := filepath.Join(t.TempDir(), "all.dump")
+	succeeds(t, h.Site, "backup", file)
+	info, err := os.Stat(file)
+	require.NoError(t, err)
+	assert.Equal(t, os.FileMode(0o600), info.Mode())
+
+	require.NoError(t, os.WriteFile(filepath.Join(h.DataDir, "postgres", "PG_VERSION"), []byte("99\n"), 0o600))
+	fails(t, h.Site, "made by PostgreSQL 99, which is not installed", "serve", "--listen=127.0.0.1:0")
+
+	fresh := apptest.NewSite(t, apptest.Embedded)
+	assert.Contains(t, succeeds(t, fresh, "restore", file), "repeat any later erasures")
+	h = fresh.Start()
+	h.Send(sent...)
+	assert.Equal(t, "a:18", h.Board("hot").String(), "ids and view slots are remembered too")
+}
+
+func TestBackupAndRestoreRefuseWithoutHarm(t *testing.T) {
+	t.Parallel()
+	site, dir := apptest.NewSite(t, apptest.Embedded), t.TempDir()
+	file, cut, newer := filepath.Join(dir, "good"), filepath.Join(dir, "cut"), filepath.Join(dir, "newer")
+	fails(t, site, "find the database", "backup", file)
+
+	h := site.Start()
+	succeeds(t, site, "backup", file)
+	execute(t, connect(t, site), fromTheFuture)
+	succeeds(t, site, "backup", newer)
+	execute(t, connect(t, site), `DELETE FROM platform.migrations WHERE version_id = 9999`)
+	h.Send(apptest.Views("a", 7, now)...)
+	fails(t, site, "exists already", "backup", file)
+	fails(t, site, "use pg_dump", "backup", cut, "--database-url=postgres://127.0.0.1/site")
+	fails(t, site, "in use by another hotboard", "restore", "--replace", file)
+	h.Stop()
+
+	whole, err := os.ReadFile(file)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(cut, whole[:len(whole)-100], 0o600))
+	fails(t, site, "add --replace", "restore", file)
+	fails(t, site, "nothing was changed", "restore", "--replace", cut)
+	fails(t, site, "run a newer hotboard", "restore", "--replace", newer)
+	assert.EqualValues(t, 7, site.Start().Stats("a").Total.Views)
+}
+
+// ownPostgres moves a site to an empty server, whose programs a test can run.
+func ownPostgres(t *testing.T, site *apptest.Site) (run func(program string, args ...string)) {
+	t.Helper()
+	server := private(t, servers.StartPostgres, nil)
+	site.DatabaseURL = server.URL()
+	return func(program string, args ...string) {
+		require.NoError(t, server.RunPostgresClient(t.Context(), program, append(args, "--dbname", server.URL())...))
+	}
+}
+
+func TestMovingToTheFullShapeLosesNothing(t *testing.T) {
+	t.Parallel()
+	full := apptest.NewSite(t, apptest.Full)
+	h := apptest.Start(t, apptest.Embedded)
+	h.Publish("a")
+	writer, first := h.As("write"), Event{Type: "share", ArticleID: "a", ID: "1"}
+	h.Send(first)
+	// The lock keeps these in the queue, accepted and not yet counted.
+	execute(t, connect(t, h.Site), `BEGIN; LOCK behavior.tallies IN EXCLUSIVE MODE`)
+	h.Must("POST /v1/events", M{"events": apptest.Views("a", 10, now)})
+	h.Stop()
+	file := filepath.Join(t.TempDir(), "move.dump")
+	succeeds(t, h.Site, "backup", file)
+
+	ownPostgres(t, full)("pg_restore", "--single-transaction", "--no-owner", file)
+	require.NotZero(t, number(t, full.DB(), `SELECT count(*) FROM platform.queue WHERE topic = 'behavior.events'`))
+	moved := full.Start().WithKey(writer.Key)
+	moved.Send(first, Event{Type: "view", ArticleID: "a"})
+	assert.Equal(t, Counts{Views: 11, Shares: 1}, moved.Stats("a").Total)
+	assert.Equal(t, "a:48", moved.Board("hot").String())
+}
+
+func TestKafkaReplaysIntoARestoredDatabase(t *testing.T) {
+	t.Parallel()
+	site := apptest.NewSite(t, apptest.Full)
+	dump, o := ownPostgres(t, site), newOperator(t, site)
+	h := site.Start()
+	h.Publish("a")
+	h.Publish("b")
+	leaveTraces(h.Client, "stays")
+	leaveTraces(h.Client, "leaves")
+	file := filepath.Join(t.TempDir(), "monday.dump")
+	dump("pg_dump", "--format=custom", "--file", file)
+
+	for range 3 {
+		site.Clock.Advance(6 * time.Hour)
+		h.Send(apptest.Views("a", 10, now)...)
+	}
+	o.produceViews("b", 8)
+	awaitViews(t, h, "b", 8)
+	leaveTraces(h.Client, "came-and-left")
+	h.Must("DELETE /v1/readers/leaves", nil)
+	h.Must("DELETE /v1/readers/came-and-left", nil)
+	stats, hot, trending := h.Stats(""), h.Board("hot"), h.Board("trending")
+	require.Equal(t, Counts{Views: 38, Likes: 1, Comments: 1, Collections: 1}, stats.Total)
+	h.Stop()
+
+	ownPostgres(t, site)("pg_restore", "--single-transaction", "--no-owner", file)
+	h = site.Start()
+	awaitRelay(t, site, o.client)
+	h.Sync()
+	recompute(t, h.Client)
+	assert.Equal(t, stats, h.Stats(""))
+	assert.Equal(t, hot, h.Board("hot"))
+	assert.Equal(t, trending, h.Board("trending"))
+	assertErased(t, h.Client, "leaves")
+	assertErased(t, h.Client, "came-and-left")
+}

@@ -1,0 +1,168 @@
+package chaos
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/IBM/sarama"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hotboard/hotboard/app/apptest"
+)
+
+// An operator changes the topics of a site on the shared Kafka.
+type operator struct {
+	t      *testing.T
+	site   *apptest.Site
+	client sarama.Client
+	sarama.ClusterAdmin
+}
+
+func newOperator(t *testing.T, site *apptest.Site) operator {
+	t.Helper()
+	client := newKafkaClient(t, site.Brokers, sarama.NewConfig())
+	admin, err := sarama.NewClusterAdminFromClient(client)
+	require.NoError(t, err)
+	return operator{t, site, client, admin}
+}
+
+func (o operator) topic(name string) string { return o.site.Prefix + "." + name }
+
+// produceViews writes n views of an article, without ids, to the producers' topic.
+// They get Kafka's time, which is long ago for the site.
+func (o operator) produceViews(article string, n int) {
+	o.t.Helper()
+	view := encode(Event{Type: "view", ArticleID: article})
+	require.NoError(o.t, o.client.RefreshMetadata(o.topic("events")))
+	require.NoError(o.t, produce(newProducer(o.t, o.client), o.topic("events"), slices.Repeat([][]byte{view}, n)...))
+}
+
+func (o operator) awaitPartitions(name string, want int) {
+	o.t.Helper()
+	apptest.Eventually(o.t, func(c *assert.CollectT) {
+		described, err := o.DescribeTopics([]string{o.topic(name)})
+		require.NoError(c, err)
+		assert.Len(c, described[0].Partitions, want)
+	})
+}
+
+func (o operator) remove(name string) {
+	o.t.Helper()
+	require.NoError(o.t, o.DeleteTopic(o.topic(name)))
+	o.awaitPartitions(name, 0)
+}
+
+// expire drops all of a topic's records, as its retention would.
+func (o operator) expire(name string) {
+	o.t.Helper()
+	require.NoError(o.t, o.DeleteRecords(o.topic(name), ends(o.t, o.client, o.topic(name))))
+}
+
+func awaitViews(t *testing.T, h *apptest.Replica, article string, want int64) {
+	t.Helper()
+	apptest.Eventually(t, func(c *assert.CollectT) { assert.Equal(c, want, h.Stats(article).Total.Views) })
+	h.Sync()
+	assert.Equal(t, want, h.Stats(article).Total.Views)
+}
+
+// The new topics' offsets start again below the stored progress.
+func TestRecreatedTopicsAreReadFromTheirStart(t *testing.T) {
+	t.Parallel()
+	h := apptest.Start(t, apptest.Full)
+	o := newOperator(t, h.Site)
+	h.Publish("a")
+	for range 3 {
+		h.Send(apptest.Views("a", 1, now)...)
+	}
+	o.produceViews("a", 20)
+	awaitViews(t, h, "a", 23)
+
+	h.Stop()
+	for _, name := range []string{"events", "behavior.events", "behavior.aggregates", "article.changes"} {
+		o.remove(name)
+	}
+	h = h.Site.Start()
+	h.Publish("b")
+	h.Send(apptest.Views("a", 1, now)...)
+	assert.Equal(t, "a:32 b:0", h.Board("hot").String())
+	o.produceViews("a", 8)
+	awaitViews(t, h, "a", 32)
+}
+
+// By the time that a replica looks again, the new topic is longer than the old one was.
+func TestATopicRecreatedUnderARunningReplicaIsReadFromItsStart(t *testing.T) {
+	t.Parallel()
+	h := apptest.Start(t, apptest.Full)
+	o := newOperator(t, h.Site)
+	o.produceViews("a", 4)
+	awaitViews(t, h, "a", 4)
+
+	o.remove("events")
+	require.NoError(t, o.CreateTopic(o.topic("events"), &sarama.TopicDetail{NumPartitions: 4, ReplicationFactor: 1}, false))
+	o.awaitPartitions("events", 4)
+	o.produceViews("a", 40)
+	awaitViews(t, h, "a", 44)
+}
+
+func TestAddedPartitionsNeedNoRestart(t *testing.T) {
+	t.Parallel()
+	h := apptest.Start(t, apptest.Full)
+	o := newOperator(t, h.Site)
+	h.Publish("a")
+	h.Send(Event{Type: "like", ArticleID: "a"}.ByReaders(3)...)
+	o.produceViews("a", 4)
+	awaitViews(t, h, "a", 4)
+
+	for _, name := range []string{"events", "behavior.events", "behavior.aggregates"} {
+		require.NoError(t, o.CreatePartitions(o.topic(name), 7, nil, false))
+		o.awaitPartitions(name, 7)
+	}
+	o.produceViews("a", 14)
+	awaitViews(t, h, "a", 18)
+	h.Send(Event{Type: "like", ArticleID: "a"}.ByReaders(4)...)
+	assert.Equal(t, Counts{Views: 18, Likes: 4}, h.Board("hot")[0].Counts, "the article has kept its lane")
+}
+
+func TestRecordsThatExpiredUnreadAreReportedAndPassed(t *testing.T) {
+	t.Parallel()
+	h := apptest.Start(t, apptest.Full)
+	o := newOperator(t, h.Site)
+	o.produceViews("a", 4)
+	awaitViews(t, h, "a", 4)
+
+	h.Stop()
+	o.produceViews("a", 100)
+	o.expire("events")
+	o.produceViews("a", 8)
+	h = h.Site.Start()
+	awaitViews(t, h, "a", 12)
+	assert.EqualValues(t, 100, number(t, h.DB(), `SELECT sum(expired) FROM platform.progress`))
+}
+
+func TestRecomputationRepairsBoardsWhoseUpdatesExpired(t *testing.T) {
+	t.Parallel()
+	h := apptest.Start(t, apptest.Full)
+	o, db := newOperator(t, h.Site), h.DB()
+	h.Publish("a")
+	h.Send(apptest.Views("a", 1, now)...)
+
+	// The lock keeps the aggregate from being applied until it is gone.
+	execute(t, db, `BEGIN; LOCK hotness.scores IN EXCLUSIVE MODE`)
+	before := ends(t, o.client, o.topic("behavior.aggregates"))
+	h.Must("POST /v1/events", M{"events": apptest.Views("a", 4, now)})
+	watcher := h.DB()
+	apptest.Eventually(t, func(c *assert.CollectT) {
+		assert.NotEqual(c, before, ends(t, o.client, o.topic("behavior.aggregates")))
+		assert.Zero(c, number(t, watcher, `SELECT count(*) FROM platform.queue`))
+	})
+	h.Stop()
+	o.expire("behavior.aggregates")
+	execute(t, db, `ROLLBACK`)
+
+	h = h.Site.Start()
+	h.Sync()
+	require.Equal(t, "a:3", h.Board("hot").String())
+	recompute(t, h.Client)
+	assert.Equal(t, "a:15", h.Board("hot").String())
+}
