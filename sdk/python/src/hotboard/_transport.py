@@ -1,6 +1,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Self
 from urllib.parse import quote
 
@@ -16,7 +17,7 @@ class Transport:
     def __init__(self, url: str, key: str, *, transport: httpx.BaseTransport | None = None) -> None:
         """`url` is the server's address, such as http://127.0.0.1:8080."""
         headers = {"Authorization": f"Bearer {key}"}
-        self._connect = lambda: httpx.Client(base_url=url, headers=headers, timeout=TIMEOUT, transport=transport)
+        self._connect = partial(httpx.Client, base_url=url, headers=headers, timeout=TIMEOUT, transport=transport)
         self._http, self._pid = self._connect(), os.getpid()
 
     def close(self) -> None:
