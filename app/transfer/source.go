@@ -1,0 +1,106 @@
+package transfer
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/hotboard/hotboard/app/transfer/table"
+)
+
+// Source names a file and says how to read it. Its tags make the command line.
+type Source struct {
+	File   string            `arg:"" help:"CSV, TSV or NDJSON, plain or gzip."`
+	Column map[string]string `env:"-" mapsep:"," placeholder:"FIELD=COLUMN" help:"Read a field from a column of another name, or with FIELD= not at all. Repeatable."`
+	Zone   string            `env:"-" placeholder:"ZONE" help:"The zone of times without an offset, such as UTC or Europe/Berlin. By default the site's."`
+	Dates  string            `env:"-" enum:",dmy,mdy" default:"" placeholder:"dmy|mdy" help:"Whether 01/02/2026 has the day or the month first."`
+	DryRun bool              `env:"-" help:"Check every row and store nothing."`
+}
+
+// A Console is where a transfer reports. Results go to Out, and notes and progress to Err.
+type Console struct{ Out, Err io.Writer }
+
+// printf prints a result, with its numbers grouped in thousands.
+func (c Console) printf(format string, args ...any) {
+	_, _ = message.NewPrinter(language.English).Fprintf(c.Out, format, args...) // the work is done, whoever listens
+}
+
+// bar returns a progress bar, which shows only on a terminal. Close it.
+func (c Console) bar(label string, total int64) *progressbar.ProgressBar {
+	out := io.Discard
+	if file, ok := c.Err.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
+			out = file
+		}
+	}
+	return progressbar.NewOptions64(max(total, 1), progressbar.OptionSetWriter(out), progressbar.OptionSetDescription(label),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetPredictTime(true))
+}
+
+// A source is an open file, which can be read many times.
+type source struct {
+	*os.File
+	// size is fixed at the start, so that a log which grows reads the same each time.
+	size   int64
+	fields []table.Field
+	times  *timeParser
+	to     Console
+	// ignored are the columns that the last reading did not use.
+	ignored []string
+}
+
+// open opens the file, to read fields of which the first few are required.
+func (s Source) open(site *time.Location, names []string, required int, to Console) (*source, error) {
+	fields, err := table.NewFields(names, required, s.Column)
+	if err != nil {
+		return nil, err
+	}
+	times := &timeParser{zone: site, order: s.Dates}
+	if s.Zone != "" {
+		if times.zone, err = time.LoadLocation(s.Zone); err != nil {
+			return nil, fmt.Errorf("--zone: %w", err)
+		}
+	}
+	info, err := os.Stat(s.File)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file, and an import reads its file twice", s.File)
+	}
+	file, err := os.Open(s.File)
+	if err != nil {
+		return nil, err
+	}
+	return &source{File: file, size: info.Size(), fields: fields, times: times, to: to}, nil
+}
+
+func (s *source) content() io.Reader { return io.NewSectionReader(s.File, 0, s.size) }
+
+// fingerprint names the file's content together with all that decides how it is read.
+func (s *source) fingerprint(options ...any) (string, error) {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%#v %q %q %#v\n", s.fields, s.times.zone, s.times.order, options)
+	if _, err := io.Copy(hash, s.content()); err != nil {
+		return "", err
+	}
+	return hex.EncodeToString(hash.Sum(nil)), nil
+}
+
+// printNotes tells what was assumed in reading the file.
+func (s *source) printNotes() {
+	if len(s.ignored) > 0 {
+		fmt.Fprintf(s.to.Err, "Ignored columns: %s. Use --column to read one.\n", strings.Join(s.ignored, ", "))
+	}
+	if s.times.usedZone {
+		fmt.Fprintf(s.to.Err, "Times without an offset were read in the zone %s. Use --zone for another.\n", s.times.zone)
+	}
+}
