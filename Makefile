@@ -20,7 +20,7 @@ run: build
 	./hotboard serve
 
 tools:
-	@scripts/need postgres redis-server java mvn kcat gcc
+	@scripts/need postgres redis-server java mvn kcat gcc chromium
 
 test: tools
 	go run ./platform/testenv/withservers go test -race -count=1 -timeout=30m $(TESTFLAGS) $(PACKAGES)
