@@ -2,11 +2,13 @@ package chaos
 
 import (
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"testing"
 	"time"
 
+	"github.com/Shopify/toxiproxy/v2"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -192,4 +194,31 @@ func TestKafkaReplaysIntoARestoredDatabase(t *testing.T) {
 	assert.Equal(t, trending, h.Board("trending"))
 	assertErased(t, h.Client, "leaves")
 	assertErased(t, h.Client, "came-and-left")
+}
+
+// This is a failover to a standby that was behind. The replica's memory of ids is then ahead of its database.
+func TestARunningReplicaNoticesThatItsDatabaseWentBack(t *testing.T) {
+	t.Parallel()
+	site := apptest.NewSite(t, apptest.Full)
+	dump := ownPostgres(t, site)
+	network := interpose(t, &site.DatabaseURL)
+	h := site.Start()
+	share := func(id string) M { return M{"events": []Event{{Type: "share", ArticleID: "a", ID: id}}} }
+	h.Publish("a")
+	h.Must("POST /v1/events", share("before"))
+	h.Sync()
+	file := filepath.Join(t.TempDir(), "standby.dump")
+	dump("pg_dump", "--format=custom", "--file", file)
+	h.Must("POST /v1/events", share("missed"))
+	h.Sync()
+
+	ownPostgres(t, site)("pg_restore", "--single-transaction", "--no-owner", file)
+	standby, err := url.Parse(site.DatabaseURL)
+	require.NoError(t, err)
+	require.NoError(t, network.Update(&toxiproxy.Proxy{Listen: network.Listen, Upstream: standby.Host, Enabled: true}))
+	h.Must("POST /v1/events", share("after"))
+	h.Must("POST /v1/events", share("before"))
+	resend(t, h.Client, "POST /v1/sync", nil)
+	assert.EqualValues(t, 3, h.Stats("a").Total.Shares)
+	assert.Equal(t, "a:45", h.Board("hot").String())
 }
