@@ -72,8 +72,8 @@ func findPrograms(ctx context.Context, dirs []string, want int, account *syscall
 	}
 	if want != anyVersion {
 		return "", fmt.Errorf("it was made by PostgreSQL %[1]d, which is not installed%[2]s: "+
-			"install that version (apt install postgresql-%[1]d, brew install postgresql@%[1]d) "+
-			"or convert the folder with pg_upgrade; the data is untouched", want, found)
+			"install that version (apt install postgresql-%[1]d, brew install postgresql@%[1]d); "+
+			"hotboard backup and restore can then move it to another; the data is untouched", want, found)
 	}
 	return "", fmt.Errorf("PostgreSQL %d or newer is not installed%s: install it "+
 		"(apt install postgresql, dnf install postgresql-server, brew install postgresql@17), "+
