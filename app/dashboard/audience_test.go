@@ -24,7 +24,7 @@ func TestAnArticlesPageExplainsItsRank(t *testing.T) {
 	b.click("30 days")
 	b.shows(".chart .readout", "17 views by day, UTC")
 	b.fill("count", "likes")
-	b.shows(".chart .readout", "1 likes by day, UTC")
+	b.shows(".chart .readout", "1 like by day, UTC")
 
 	b.fill("channel", "city")
 	b.says(explanation, "No. 2")

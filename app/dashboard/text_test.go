@@ -3,6 +3,8 @@ package dashboard_test
 import (
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/hotboard/hotboard/app/apptest"
 )
 
@@ -38,6 +40,30 @@ func TestWhatUsersWriteStaysText(t *testing.T) {
 	b.run(`try { document.body.innerHTML = "<b>" } catch { window.refused = true }`)
 	b.holds("window.refused")
 	b.logs("TrustedHTML")
+}
+
+func TestOnlyWebAddressesBecomeLinks(t *testing.T) {
+	t.Parallel()
+	const url = "javascript:document.title='ran'"
+	h := newsSite(t)
+	// The API refuses such a URL. The browser's side must not rely on that.
+	for _, statement := range []string{
+		`UPDATE article.articles SET url = $1`,
+		`UPDATE hotness.articles SET document = jsonb_set(document::jsonb, '{url}', to_jsonb($1::text))::json`,
+	} {
+		_, err := h.DB().Exec(t.Context(), statement, url)
+		require.NoError(t, err)
+	}
+	require.Contains(t, h.Must("GET /v1/boards/hot", nil).Body, "javascript:")
+
+	b := signedIn(t, h.Client)
+	b.click("Bridge")
+	b.shows(".page-head code", url)
+	b.shows("a[href^=javascript]")
+
+	b.open(publisher(t, h, h.URL, "", "<hot-board></hot-board>"))
+	b.shows("li", "Bridge", "Comet", "Derby")
+	b.shows("a[href]")
 }
 
 func TestAnIDOfDotsIsNotTakenForAPath(t *testing.T) {

@@ -5,6 +5,7 @@ import { session, takeKeyFromLink } from "./lib/session.js";
 import { startRouter } from "./router.js";
 import { connectionBanner } from "./ui/connection.js";
 import { frame } from "./ui/frame.js";
+import { empty } from "./ui/parts.js";
 import { signIn } from "./ui/sign-in.js";
 import { applyTheme } from "./ui/theme.js";
 import { toasts } from "./ui/toast.js";
@@ -15,8 +16,9 @@ async function start() {
     session.caller = await call("GET /v1/me");
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    if (error.passing) return void setTimeout(start, 2000);
-    return document.body.replaceChildren(signIn(error));
+    if (!error.passing) return document.body.replaceChildren(signIn(error));
+    setTimeout(start, 2000);
+    return document.body.replaceChildren(empty("Waiting for the server", error.message));
   }
   const { element, main, nav } = frame(session.caller);
   document.body.replaceChildren(connectionBanner, element, toasts);
@@ -27,5 +29,4 @@ takeKeyFromLink();
 // A link that is opened over the dashboard changes only the fragment.
 addEventListener("hashchange", () => takeKeyFromLink() && location.reload());
 applyTheme();
-document.body.append(connectionBanner);
 await start();

@@ -8,7 +8,12 @@ export const session = {
   caller: undefined,
 };
 
-const rights = { read: ["write", "editor", "admin"], edit: ["editor", "admin"], administer: ["admin"] };
+const rights = {
+  read: ["write", "editor", "admin"],
+  send: ["write", "admin"],
+  edit: ["editor", "admin"],
+  administer: ["admin"],
+};
 
 /** @typedef {keyof typeof rights} Right */
 

@@ -4,6 +4,7 @@ import { addressOf } from "../lib/address.js";
 import { messageOf } from "../lib/api.js";
 import { h, replace } from "../lib/dom.js";
 import { loadSeries } from "../lib/series.js";
+import { may } from "../lib/session.js";
 import { followBoard } from "../lib/stream.js";
 import { boardLabels } from "../ui/board.js";
 import { chart } from "../ui/chart.js";
@@ -92,7 +93,7 @@ function followed(params, signal) {
     }
     if (paused || !items) return;
     content.ariaBusy = null;
-    if (!items.length) replace(content, emptyBoard(params.board));
+    if (!items.length) replace(content, emptyBoard(params));
     else if (!content.contains(rows.element)) replace(content, rows.element);
     rows.update(items);
   }
@@ -119,16 +120,16 @@ function followed(params, signal) {
   return { content, status };
 }
 
-/** @param {string} board */
-function emptyBoard(board) {
+/** @param {{ board: string, channel?: string }} scope */
+function emptyBoard({ board, channel }) {
+  const title = "Nothing is on this board yet";
+  if (board !== "hot") return empty(title, "No listed article has earned points here.");
+  const why = "Hot shows published articles of the last few days.";
+  if (channel || !may("send")) return empty(title, why);
   const api = new URL("v1", location.href).href;
   const curl = 'curl -H "Authorization: Bearer $HOTBOARD_KEY"';
-  const why =
-    board === "hot"
-      ? "Hot shows published articles of the last few days."
-      : "No listed article has earned points here yet.";
   return [
-    empty("Nothing is on this board yet", why, " Register one and report a view, and it appears here at once:"),
+    empty(title, why, " Register one and report a view, and it appears here at once:"),
     h(
       "pre",
       {},

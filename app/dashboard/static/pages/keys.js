@@ -81,7 +81,7 @@ function reveal({ key, role }) {
       h(
         "pre",
         {},
-        `<script async src="${script}"\n  data-key="${key}"\n  data-article="ARTICLE_ID"></script>\n<hot-board limit="5"></hot-board>`,
+        `<script async\n  src="${script}"\n  data-key="${key}"\n  data-article="ARTICLE_ID"></script>\n<hot-board limit="5"></hot-board>`,
       ),
     ],
   );

@@ -52,7 +52,8 @@ export function chart(series, signal) {
       i < 0
         ? `by ${series.interval}, ${series.zone}`
         : `· ${timeOf(i, series.interval === "hour" ? { ...day, ...hour } : day)}`;
-    replace(readout, h("strong", {}, number(values[i] ?? sum(values))), ` ${signal} ${period}`);
+    const count = values[i] ?? sum(values);
+    replace(readout, h("strong", {}, number(count)), ` ${count === 1 ? signal.slice(0, -1) : signal} ${period}`);
     [plot.ariaValueNow, plot.ariaValueText] = [String(Math.max(i, 0)), readout.textContent];
   }
 
