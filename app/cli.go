@@ -40,6 +40,8 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
+	paceCollector()
+
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}

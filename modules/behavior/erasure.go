@@ -1,7 +1,6 @@
 package behavior
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -52,25 +51,10 @@ func (m *Module) eraseReader(ctx context.Context, in *readerPath) (*struct{}, er
 	return nil, m.sync(ctx)
 }
 
-// applyErasures carries out the erasures among events. It returns the other
-// events, less those that erased readers made before, and the erased states
-// that still count.
-func (m *Module) applyErasures(ctx context.Context, tx pgx.Tx, lane int, events []*event) (kept []*event, undone []state, err error) {
-	kept = make([]*event, 0, len(events))
-	for _, e := range events {
-		if e.action != erase {
-			kept = append(kept, e)
-			continue
-		}
-		kept = slices.DeleteFunc(kept, func(earlier *event) bool { return bytes.Equal(earlier.reader, e.reader) && !retractsComment(earlier) })
-		removed, err := m.erase(ctx, tx, lane, e)
-		if err != nil {
-			return nil, nil, fmt.Errorf("erase a reader: %w", err)
-		}
-		undone = append(undone, removed...)
-	}
-	erased, err := erasedBefore(ctx, m, tx, kept, func(e *event) ([]byte, int64) { return e.reader, e.at })
-	return slices.DeleteFunc(kept, func(e *event) bool { return !retractsComment(e) && erased(e) }), undone, err
+// dropErased returns events without those that erased readers made before their erasure.
+func (m *Module) dropErased(ctx context.Context, tx pgx.Tx, events []*event) ([]*event, error) {
+	erased, err := erasedBefore(ctx, m, tx, events, func(e *event) ([]byte, int64) { return e.reader, e.at })
+	return slices.DeleteFunc(slices.Clone(events), func(e *event) bool { return !retractsComment(e) && erased(e) }), err
 }
 
 // retractsComment marks the events that outlast their reader: the comment may be someone else's.

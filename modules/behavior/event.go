@@ -2,11 +2,8 @@ package behavior
 
 import (
 	"encoding/binary"
-	"errors"
-	"slices"
 
 	"github.com/hotboard/hotboard/modules/behavior/behaviorevent"
-	"github.com/hotboard/hotboard/platform/bus"
 )
 
 // An action is what an event does to its signal. Its number is stored.
@@ -67,46 +64,26 @@ func appendBytes(b, value []byte) []byte {
 	return append(binary.AppendVarint(b, int64(len(value))), value...)
 }
 
-// encodeEvent returns a record of one event. It has no source, since its lane
-// may have passed its position by the time it is replayed.
+// encodeEvent returns a record of one event, without a source.
 func encodeEvent(e event) []byte { return appendEvent(appendHeader(nil, "", 0, 1), &e, 0) }
 
-var errDamaged = errors.New("not a packed record of events: only hotboard may write to this topic")
-
-func decodeRecord(events []event, record bus.Record) ([]event, error) {
-	r := reader{rest: record.Value}
-	if r.byte() != recordFormat {
-		return nil, errDamaged
-	}
-	source, position, count := string(r.bytes()), r.varint()-1, r.varint()
-	if count < 0 || count > int64(len(r.rest)) {
-		return nil, errDamaged
-	}
-	if cap(events)-len(events) < int(count) {
-		events = slices.Grow(events, max(int(count), len(events)))
-	}
-	for range count {
-		position += 1 + r.varint()
-		kind := r.byte()
-		e := event{action: action(kind >> 4), signal: behaviorevent.Signal(kind & 0xf), source: source, position: position}
-		e.received = r.varint()
-		e.at, e.amount = e.received-r.varint(), r.varint()
-		e.article, e.reader, e.id, e.comment = r.bytes(), r.bytes(), r.bytes(), r.bytes()
-		if r.failed || e.action > erase || e.signal > behaviorevent.Shares || (len(e.article) == 0) != (e.action == erase) {
-			return nil, errDamaged
-		}
-		events = append(events, e)
-	}
-	if r.failed || len(r.rest) > 0 {
-		return nil, errDamaged
-	}
-	return events, nil
+func (e *event) valid() bool {
+	return e.action <= erase && e.signal <= behaviorevent.Shares && (len(e.article) == 0) == (e.action == erase)
 }
 
 // A reader takes values off the front of a record. Past the end it yields zeros and fails.
 type reader struct {
 	rest   []byte
 	failed bool
+}
+
+// event reads the event that follows e into e.
+func (r *reader) event(e *event) {
+	e.position += 1 + r.varint()
+	kind := r.byte()
+	e.action, e.signal, e.received = action(kind>>4), behaviorevent.Signal(kind&0xf), r.varint()
+	e.at, e.amount = e.received-r.varint(), r.varint()
+	e.article, e.reader, e.id, e.comment = r.bytes(), r.bytes(), r.bytes(), r.bytes()
 }
 
 func (r *reader) byte() byte {

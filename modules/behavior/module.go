@@ -114,7 +114,9 @@ func (m *Module) Subscribe() {
 	if m.settings.Heima {
 		bus.Consume(m.bus, m.relay(heimaTopic, parseHeima))
 	}
-	bus.Consume(m.bus, bus.Consumer[event]{Topic: lanesTopic, Gather: m.settings.Window, Decode: decodeRecord, Encode: encodeEvent, Apply: m.count})
+	bus.Consume(m.bus, bus.Consumer[batch]{
+		Topic: lanesTopic, Gather: m.settings.Window, Folds: true, Decode: decodeBatch, Split: batch.split, Encode: batch.encode, Apply: m.count,
+	})
 	bus.Consume(m.bus, bus.Consumer[search]{Topic: searchesTopic, Gather: m.settings.Window, Decode: decodeSearch, Encode: encodeSearch, Apply: m.storeSearches})
 }
 

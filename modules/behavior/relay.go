@@ -23,13 +23,9 @@ func (m *Module) relay(topic bus.Topic, parse func(e *event, value []byte, recei
 		// Packing is what makes the lanes fast, and this much delay is not noticed.
 		Gather: m.settings.Window / 10,
 		Decode: func(events []event, record bus.Record) ([]event, error) {
-			received := m.now()
-			if record.Time.Unix() > 0 && record.Time.Before(received) {
-				received = record.Time
-			}
 			events = append(events, event{})
 			e := &events[len(events)-1]
-			err := parse(e, record.Value, received)
+			err := parse(e, record.Value, record.Time)
 			e.source, e.position = record.Source, record.Offset
 			return events, err
 		},

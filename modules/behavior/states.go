@@ -67,7 +67,27 @@ func (s *state) addedAt() moment {
 
 // settleStates applies events that turn something on or off, or erase a reader, in order.
 func (m *Module) settleStates(ctx context.Context, tx pgx.Tx, changes *ledger, events []*event) error {
-	events, undone, err := m.applyErasures(ctx, tx, changes.lane, events)
+	for {
+		n := slices.IndexFunc(events, func(e *event) bool { return e.action == erase })
+		if n < 0 {
+			return m.turn(ctx, tx, changes, events)
+		}
+		if err := m.turn(ctx, tx, changes, events[:n]); err != nil {
+			return err
+		}
+		undone, err := m.erase(ctx, tx, changes.lane, events[n])
+		if err != nil {
+			return fmt.Errorf("erase a reader: %w", err)
+		}
+		if err := takeBack(ctx, tx, changes, undone); err != nil {
+			return err
+		}
+		events = events[n+1:]
+	}
+}
+
+func (m *Module) turn(ctx context.Context, tx pgx.Tx, changes *ledger, events []*event) error {
+	events, err := m.dropErased(ctx, tx, events)
 	if err != nil {
 		return err
 	}
@@ -75,6 +95,7 @@ func (m *Module) settleStates(ctx context.Context, tx pgx.Tx, changes *ledger, e
 	if err != nil {
 		return err
 	}
+	var undone []state
 	for i, e := range events {
 		s := ofEvent[i]
 		if e.at < s.newest {
@@ -130,7 +151,7 @@ func loadStates(ctx context.Context, tx pgx.Tx, events []*event) (states, ofEven
 	return states, ofEvent, nil
 }
 
-// storeStates knows which rows exist, and a plain insert costs half an upsert.
+// storeStates knows which rows exist, and copying new ones in costs a third of an upsert.
 func storeStates(ctx context.Context, tx pgx.Tx, states []*state) error {
 	var fresh, changed []*state
 	for _, s := range states {
@@ -141,7 +162,7 @@ func storeStates(ctx context.Context, tx pgx.Tx, states []*state) error {
 			changed = append(changed, s)
 		}
 	}
-	if err := postgres.Write(ctx, tx, `INSERT INTO behavior.states (`+stateColumns+`) SELECT * FROM `+stateRows, fresh, (*state).values); err != nil {
+	if err := postgres.Copy(ctx, tx, "behavior.states", stateColumns, fresh, (*state).values); err != nil {
 		return fmt.Errorf("add states: %w", err)
 	}
 	err := postgres.Write(ctx, tx, `

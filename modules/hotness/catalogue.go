@@ -26,7 +26,11 @@ func listingOf(change articleevent.Change) (listing, error) {
 	if err != nil {
 		return listing{}, fmt.Errorf("encode an article: %w", err)
 	}
-	return listing{*change.Article, change.Version, document}, nil
+	l := listing{*change.Article, change.Version, document}
+	if len(l.Tags) == 0 {
+		l.Tags = nil // as after a trip through JSON, or a recomputation would see drift
+	}
+	return l, nil
 }
 
 func (l listing) values() []any {

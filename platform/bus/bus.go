@@ -68,6 +68,7 @@ type Bus struct {
 	logger  *slog.Logger
 	tracer  trace.Tracer
 	metrics metrics
+	backlog *backlog
 	queue   *queue
 	kafka   *kafkaBroker // nil if PostgreSQL carries everything
 	router  *message.Router
@@ -79,7 +80,7 @@ type Bus struct {
 func New(cfg Config) (*Bus, error) {
 	b := &Bus{
 		db: cfg.DB, lanes: cfg.Lanes, logger: cfg.Logger, tracer: cfg.Telemetry.Tracer, metrics: newMetrics(cfg.Telemetry.Metrics),
-		queue: newQueue(cfg.DB, cfg.Now, cfg.Logger),
+		backlog: &backlog{behind: map[any]time.Time{}}, queue: newQueue(cfg.DB, cfg.Now, cfg.Logger),
 	}
 	var err error
 	if b.router, err = b.newRouter(); err != nil {

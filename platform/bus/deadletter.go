@@ -45,15 +45,15 @@ func (b *Bus) bury(ctx context.Context, tx pgx.Tx, topic Topic, lane int, dead [
 		return nil
 	}
 	columns := postgres.Columns(dead, func(d reject) []any {
-		// A reason may quote the record and a producer chooses its time. Neither
-		// may keep the letter from being stored, or its lane would stop for good.
+		// A reason may quote the record, which must not keep the letter from
+		// being stored, or its lane would stop for good.
 		reason := strings.ToValidUTF8(strings.ReplaceAll(fmt.Sprintf("%.4000s", d.reason), "\x00", ""), "?")
-		return []any{max(d.received.UnixMicro(), 0), reason, d.payload}
+		return []any{d.received, reason, d.payload}
 	})
 	_, err := tx.Exec(ctx, `
 		INSERT INTO platform.dead_letters (topic, lane, stored_at, received_at, reason, payload)
-		SELECT $4, $5, $6, to_timestamp(least(micros / 1e6, 253402300799)), reason, coalesce(payload, '')
-		FROM unnest($1::bigint[], $2::text[], $3::bytea[]) AS dead (micros, reason, payload)`,
+		SELECT $4, $5, $6, received, reason, coalesce(payload, '')
+		FROM unnest($1::timestamptz[], $2::text[], $3::bytea[]) AS dead (received, reason, payload)`,
 		append(columns, topic.Name, lane, b.queue.now())...)
 	if err != nil {
 		return fmt.Errorf("store dead letters: %w", err)

@@ -21,12 +21,12 @@ type kafkaSubscriber struct {
 
 	broker *kafkaBroker
 	topic  Topic
-	gather time.Duration
+	pace   *pace
 	inner  *kafka.Subscriber
 }
 
-func (k *kafkaBroker) subscriber(topic Topic, gather time.Duration) *kafkaSubscriber {
-	return &kafkaSubscriber{broker: k, topic: topic, gather: gather}
+func (k *kafkaBroker) subscriber(topic Topic, pace *pace) *kafkaSubscriber {
+	return &kafkaSubscriber{broker: k, topic: topic, pace: pace}
 }
 
 func (s *kafkaSubscriber) Subscribe(ctx context.Context, _ string) (<-chan *message.Message, error) {
@@ -109,7 +109,7 @@ func (g *windowedGroup) seek(ctx context.Context, session sarama.ConsumerGroupSe
 // ConsumeClaim gives Watermill a claim whose messages are windows.
 func (g *windowedGroup) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.ConsumerGroupClaim) error {
 	windows := make(chan *sarama.ConsumerMessage)
-	go gatherWindows(claim, g.topicID, g.gather, g.ended, windows)
+	go (&gatherer{g.pace, claim, g.topicID, g.ended, windows}).run()
 	return g.ConsumerGroupHandler.ConsumeClaim(session, windowedClaim{claim, windows})
 }
 
@@ -119,55 +119,3 @@ type windowedClaim struct {
 }
 
 func (c windowedClaim) Messages() <-chan *sarama.ConsumerMessage { return c.windows }
-
-// gatherWindows packs a claim's records into messages that bear the last
-// offset. A window goes on growing while the handler is busy with the one
-// before, so the slower the database, the fewer and larger its transactions.
-func gatherWindows(claim sarama.ConsumerGroupClaim, topicID string, gather time.Duration, ended <-chan struct{}, windows chan<- *sarama.ConsumerMessage) {
-	defer close(windows)
-	for from := claim.InitialOffset(); ; {
-		w := beginWindow(int(claim.Partition()), topicID, from)
-		msg := &sarama.ConsumerMessage{Topic: claim.Topic(), Partition: claim.Partition()}
-		timer := time.After(gather)
-		for due, sent := false, false; !sent; {
-			var offer chan<- *sarama.ConsumerMessage
-			records := claim.Messages()
-			if w.full() {
-				records = nil
-			}
-			if msg.Value != nil && (due || w.full()) {
-				offer = windows
-			}
-			select {
-			case <-ended:
-				return
-			case <-timer:
-				due = true
-			case offer <- msg:
-				from, sent = msg.Offset+1, true
-			case record, open := <-records:
-				if !open {
-					return
-				}
-				// A select costs more than a record, so take all that are waiting.
-				for {
-					for _, header := range record.Headers {
-						if string(header.Key) == spanHeader {
-							w = w.addSpan(header.Value)
-						}
-					}
-					w = w.addRecord(record.Offset, record.Timestamp, record.Value)
-					if len(records) == 0 || w.full() {
-						break
-					}
-					if next, open := <-records; open {
-						record = next
-					} else {
-						return
-					}
-				}
-				msg.Value, msg.Offset = w, record.Offset
-			}
-		}
-	}
-}

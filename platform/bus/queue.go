@@ -64,7 +64,7 @@ func (q *queue) insertAt(ctx context.Context, db postgres.Querier, topic string,
 
 // read returns the oldest window of a lane, or nil. It takes no row locks,
 // since the handler deletes these rows on another connection.
-func (q *queue) read(ctx context.Context, topic string, lane int) (w windowBuffer, more bool, err error) {
+func (q *queue) read(ctx context.Context, topic string, lane int, p *pace) (w windowBuffer, more bool, err error) {
 	const maxRecords = 4096
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
@@ -72,21 +72,22 @@ func (q *queue) read(ctx context.Context, topic string, lane int) (w windowBuffe
 		SELECT id, at, span, payload FROM (
 			SELECT id, at, span, payload, sum(length(payload)) OVER (ORDER BY id) - length(payload) AS before
 			FROM platform.queue WHERE topic = $1 AND lane = $2 ORDER BY id LIMIT $3
-		) oldest WHERE before < $4 ORDER BY id`, topic, lane, maxRecords, windowBytes)
+		) oldest WHERE before < $4 ORDER BY id`, topic, lane, maxRecords, p.limit())
 	var (
 		id, count     int64
 		at            time.Time
 		span, payload pgtype.DriverBytes
 	)
-	w = beginWindow(lane, "", 0)
+	w = p.begin(lane, "", 0)
 	_, err = pgx.ForEachRow(rows, []any{&id, &at, &span, &payload}, func() error {
 		w, count = w.addSpan(span).addRecord(id, at, payload), count+1
 		return nil
 	})
 	if err != nil || count == 0 {
+		p.recycle(w)
 		return nil, false, err
 	}
-	return w, w.full() || count == maxRecords, nil
+	return w, p.full(w) || count == maxRecords, nil
 }
 
 // claimQueued deletes a window's rows. Those that were still there are new.

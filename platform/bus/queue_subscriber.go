@@ -11,9 +11,9 @@ import (
 // A queueSubscriber is a message.Subscriber that yields one message for each
 // window of each lane. It stops when the context of Subscribe ends.
 type queueSubscriber struct {
-	queue  *queue
-	lanes  int
-	gather time.Duration
+	queue *queue
+	lanes int
+	*pace
 }
 
 func (s queueSubscriber) Subscribe(ctx context.Context, topic string) (<-chan *message.Message, error) {
@@ -43,7 +43,7 @@ func (s queueSubscriber) readLane(ctx context.Context, topic string, lane int, w
 		case <-bell:
 		}
 		began := time.Now()
-		w, more, err := s.queue.read(ctx, topic, lane)
+		w, more, err := s.queue.read(ctx, topic, lane, s.pace)
 		switch {
 		case err == nil && w == nil:
 		case err != nil || !deliver(ctx, w.message(), windows):

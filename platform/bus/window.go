@@ -9,10 +9,6 @@ import (
 	"github.com/ThreeDotsLabs/watermill/message"
 )
 
-// windowBytes closes a window early, which bounds memory whatever the backlog.
-// Larger windows fold more events into each row written.
-const windowBytes = 8 << 20
-
 // A Record is one entry of a topic, as its consumer gets it.
 type Record struct {
 	// Source names the Kafka partition that the record was read from, and is
@@ -20,7 +16,7 @@ type Record struct {
 	Source string
 	// Offset grows within a source.
 	Offset int64
-	// Time is when the record was written.
+	// Time is when the record was written, or now if that is missing or ahead.
 	Time  time.Time
 	Value []byte
 }
@@ -39,10 +35,6 @@ type window struct {
 
 // A windowBuffer is a window being gathered, as a message's payload.
 type windowBuffer []byte
-
-func beginWindow(lane int, topicID string, from int64) windowBuffer {
-	return windowBuffer(nil).add(int64(lane), from, []byte(topicID))
-}
 
 func (w windowBuffer) addRecord(offset int64, at time.Time, value []byte) windowBuffer {
 	return w.add(offset, at.UnixMicro(), value)
@@ -64,7 +56,7 @@ const frameHead = 8 + 8 + 4
 func (w windowBuffer) add(a, b int64, value []byte) windowBuffer {
 	if need := len(w) + frameHead + len(value); need > cap(w) {
 		// append would grow a large buffer by a quarter at a time, copying it often.
-		w = append(make(windowBuffer, 0, max(need, min(4*cap(w), windowBytes+2*MaxRecordBytes))), w...)
+		w = append(make(windowBuffer, 0, max(need, min(2*need, foldingWindowBytes+2*MaxRecordBytes))), w...)
 	}
 	w = binary.LittleEndian.AppendUint64(w, uint64(a))
 	w = binary.LittleEndian.AppendUint64(w, uint64(b))
@@ -77,15 +69,13 @@ func (w windowBuffer) next() (a, b int64, value []byte, rest windowBuffer) {
 	return int64(binary.LittleEndian.Uint64(w)), int64(binary.LittleEndian.Uint64(w[8:])), w[frameHead:end:end], w[end:]
 }
 
-func (w windowBuffer) full() bool { return len(w) >= windowBytes }
-
 func (w windowBuffer) message() *message.Message { return message.NewMessage("", message.Payload(w)) }
 
 // errRewound says that the database is behind what has been read from Kafka, or that the topic is a new one.
 var errRewound = errors.New("the window starts past the stored progress")
 
 // readWindow trusts the payload, which never leaves the process.
-func readWindow(msg *message.Message) window {
+func readWindow(msg *message.Message, now time.Time) window {
 	lane, from, topicID, frames := windowBuffer(msg.Payload).next()
 	w := window{lane: int(lane), topicID: string(topicID), from: from}
 	count := 0
@@ -93,15 +83,31 @@ func readWindow(msg *message.Message) window {
 		_, _, _, rest = rest.next()
 	}
 	w.records = make([]Record, 0, count)
-	for source := w.source(); len(frames) > 0; {
+	for source, latest := w.source(), now.UnixMicro(); len(frames) > 0; {
 		offset, micros, value, rest := frames.next()
 		if frames = rest; offset == spanOffset {
 			w.causes.add(value)
-		} else {
-			w.records = append(w.records, Record{source, offset, time.UnixMicro(micros), value})
+			continue
 		}
+		if micros <= 0 || micros > latest {
+			micros = latest
+		}
+		w.records = append(w.records, Record{source, offset, time.UnixMicro(micros), value})
 	}
 	return w
+}
+
+// pieces cuts a window into smaller ones of about size bytes.
+func (w window) pieces(size int) (pieces []window) {
+	for rest := w.records; len(rest) > 0; {
+		n := 0
+		for bytes := 0; n < len(rest) && bytes < size; n++ {
+			bytes += len(rest[n].Value)
+		}
+		w.records, rest = rest[:n], rest[n:]
+		pieces, w.from = append(pieces, w), w.records[n-1].Offset+1
+	}
+	return pieces
 }
 
 func (w window) source() string {

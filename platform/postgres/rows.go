@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -53,6 +54,16 @@ func Write[T any](ctx context.Context, db Querier, sql string, rows []T, values 
 		return nil
 	}
 	_, err := db.Exec(ctx, sql, append(Columns(rows, values), args...)...)
+	return err
+}
+
+// Copy inserts rows that are sure to be new. table has its schema, and columns commas between them.
+func Copy[T any](ctx context.Context, tx pgx.Tx, table, columns string, rows []T, values func(T) []any) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	_, err := tx.CopyFrom(ctx, strings.Split(table, "."), strings.Split(columns, ", "),
+		pgx.CopyFromSlice(len(rows), func(i int) ([]any, error) { return values(rows[i]), nil }))
 	return err
 }
 

@@ -23,7 +23,7 @@ type Key [16]byte
 func KeyOf(joined []byte) Key { return xxh3.Hash128(joined).Bytes() }
 
 const (
-	// bytesPerKey is the most that a table spends on a key.
+	// bytesPerKey is the most that a key takes, with the garbage collector's share.
 	bytesPerKey = 32
 	// shards keeps each rebuild of a table short, and its second copy small.
 	shards = 64
@@ -63,6 +63,8 @@ type contents struct {
 	// pending are the keys of the last window. They are in the tables, though
 	// only the next window learns whether they were committed.
 	pending batch
+	// warmth keeps the compiler from dropping the loads of Sieve.Warm.
+	warmth int32
 }
 
 type span struct {
@@ -90,23 +92,18 @@ func New(lane int, limits Limits) *Memory {
 	return m
 }
 
-func (m *Memory) reset() { m.contents = contents{floor: forgotten + 1} }
+func (m *Memory) reset() {
+	m.contents = contents{floor: forgotten + 1}
+	for i := range m.tables {
+		m.tables[i].rebuild(m.floor)
+	}
+}
 
 func (m *Memory) table(key Key) *table { return &m.tables[key[0]%shards] }
 
-// add reports whether a key is new to an event received at the given time.
-func (m *Memory) add(key Key, received time.Time) bool {
-	since := max(minuteOf(received.Add(-m.limits.Horizon)), m.floor)
-	if !m.table(key).add(key, m.pending.minute, since, m.floor) {
-		return false
-	}
-	m.pending.keys = append(m.pending.keys, key[:]...)
-	return true
-}
-
 // load adds a stored batch to the tables.
 func (m *Memory) load(b batch) {
-	b.each(func(key Key) { m.table(key).add(key, b.minute, math.MaxInt32, m.floor) })
+	b.each(func(key Key) { m.table(key).add(slotOf(key, b.minute), math.MaxInt32, m.floor) })
 	m.committed(b)
 }
 
@@ -125,7 +122,7 @@ func (m *Memory) resolve(newest int64) {
 	if len(m.pending.keys) > 0 && m.pending.version == newest {
 		m.committed(m.pending)
 	} else {
-		m.pending.each(func(key Key) { m.table(key).forget(key) })
+		m.pending.each(func(key Key) { m.table(key).forget(slotOf(key, 0)) })
 	}
 	m.pending.keys = m.pending.keys[:0]
 }

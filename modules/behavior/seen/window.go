@@ -18,13 +18,9 @@ type Window struct {
 	Now    time.Time
 }
 
-// An IsNew function remembers a key, and reports whether an event received at
-// the given time is the first with it.
-type IsNew func(key Key, received time.Time) bool
-
 // Filter brings the memory up to date with tx, runs filter, and stores the
 // keys that were new to it in tx.
-func (m *Memory) Filter(ctx context.Context, tx pgx.Tx, w Window, filter func(IsNew)) error {
+func (m *Memory) Filter(ctx context.Context, tx pgx.Tx, w Window, filter func(Sieve) error) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if err := m.catchUp(ctx, tx); err != nil {
@@ -37,9 +33,8 @@ func (m *Memory) Filter(ctx context.Context, tx pgx.Tx, w Window, filter func(Is
 	}
 
 	m.pending.version, m.pending.minute = w.Version, max(minuteOf(w.Now), m.floor)
-	filter(m.add)
-	if len(m.pending.keys) == 0 {
-		return nil
+	if err := filter(Sieve{m}); err != nil || len(m.pending.keys) == 0 {
+		return err
 	}
 	_, err := tx.Exec(ctx, `INSERT INTO behavior.seen (lane, version, minute, keys) VALUES ($1, $2, $3, $4)`,
 		m.lane, m.pending.version, m.pending.minute, m.pending.keys)

@@ -1,0 +1,82 @@
+package bus
+
+import (
+	"sync"
+	"time"
+)
+
+const (
+	// A window closes early at one of these sizes, which bounds memory whatever the backlog.
+	windowBytes        = 4 << 20
+	foldingWindowBytes = 24 << 20
+
+	// A partition is behind if it has this many records to go, and the one being read is this old.
+	behindRecords = 10_000
+	behindAge     = time.Second
+	// patience is the longest that a folding consumer gathers while another is behind.
+	patience = 5 * time.Second
+)
+
+// A pace says when a subscription's windows close, and holds their spare buffers.
+type pace struct {
+	gather  time.Duration
+	folds   bool
+	backlog *backlog
+	spare   sync.Pool // of *windowBuffer
+}
+
+func (p *pace) limit() int {
+	if p.folds {
+		return foldingWindowBytes
+	}
+	return windowBytes
+}
+
+func (p *pace) full(w windowBuffer) bool { return len(w) >= p.limit() }
+
+// patient reports whether a window that began at some time should go on
+// gathering. While a backlog pours in, counts are stale anyway, and the sooner
+// it is gone the better.
+func (p *pace) patient(began time.Time) bool {
+	return p.folds && time.Since(began) < patience && p.backlog.exists()
+}
+
+func (p *pace) begin(lane int, topicID string, from int64) windowBuffer {
+	var w windowBuffer
+	if spare, ok := p.spare.Get().(*windowBuffer); ok {
+		w = (*spare)[:0]
+	}
+	return w.add(int64(lane), from, []byte(topicID))
+}
+
+// recycle takes back a window that will not be delivered again.
+func (p *pace) recycle(w windowBuffer) { p.spare.Put(&w) }
+
+// A backlog knows which of the partitions that this replica reads are behind.
+type backlog struct {
+	mu sync.Mutex
+	// behind has the time at which each was last seen to be. A partition that
+	// has gone silent or moved away drops out by itself.
+	behind map[any]time.Time
+}
+
+func (b *backlog) report(partition any, recordsLeft int64, written time.Time) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if recordsLeft > behindRecords && time.Since(written) > behindAge {
+		b.behind[partition] = time.Now()
+	} else {
+		delete(b.behind, partition)
+	}
+}
+
+func (b *backlog) exists() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for partition, at := range b.behind {
+		if time.Since(at) > behindAge {
+			delete(b.behind, partition)
+		}
+	}
+	return len(b.behind) > 0
+}
