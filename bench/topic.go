@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"runtime"
 	"time"
 
@@ -108,6 +109,7 @@ func drain(ctx context.Context, r *rig, w *load.Workload, start starter) (draine
 		if err != nil {
 			return d, err
 		}
+		log.Printf("timing a backlog of %d events", len(w.Events)-warm)
 		took, err := p.release(ctx, c, final)
 		if err != nil {
 			return d, err

@@ -75,6 +75,9 @@ func (m *Module) erase(ctx context.Context, tx pgx.Tx, lane int, e *event) ([]st
 		return nil, err
 	}
 	if lane == 0 { // once is enough
+		if err := m.eraseImported(ctx, tx, e); err != nil {
+			return nil, err
+		}
 		if err := bus.DiscardDeadLetters(ctx, tx, mentioning(reader)); err != nil {
 			return nil, err
 		}

@@ -131,5 +131,6 @@ func (m *Module) Prune(ctx context.Context) (int64, error) {
 	searches, err2 := postgres.Prune(ctx, m.db, "behavior.searches", "at < $1", now.Add(-m.settings.KeepSearches))
 	// A source that has been silent for this long has nothing left to send again.
 	sources, err3 := postgres.Prune(ctx, m.db, "behavior.sources", "heard_at < $1", now.Add(-10*eventsRetention))
-	return quarters + searches + sources, errors.Join(err1, err2, err3)
+	imports, err4 := m.pruneImports(ctx)
+	return quarters + searches + sources + imports, errors.Join(err1, err2, err3, err4)
 }

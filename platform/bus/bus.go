@@ -145,7 +145,11 @@ func (b *Bus) Run(ctx context.Context) error {
 		return nil
 	})
 	group.Go(func() error {
-		err := b.router.Run(groupCtx)
+		// The router waits for its subscribers, and those for a broker that may be silent.
+		patient, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+		defer giveUp()
+		context.AfterFunc(groupCtx, func() { time.AfterFunc(closeTimeout, giveUp) })
+		_, err := within(patient, func() (struct{}, error) { return struct{}{}, b.router.Run(groupCtx) })
 		switch {
 		case ctx.Err() != nil:
 			return nil
@@ -163,7 +167,7 @@ func (b *Bus) Close() error {
 		return nil
 	}
 	// A silent broker would hold this up for minutes, for writes that nobody waits for any more.
-	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), goodbyeTimeout)
 	defer cancel()
 	_, err := within(ctx, func() (struct{}, error) { return struct{}{}, b.kafka.close() })
 	if ctx.Err() != nil {

@@ -19,6 +19,7 @@ const (
 	attemptTimeout = time.Minute
 	siftTimeout    = 10 * time.Minute
 	closeTimeout   = 10 * time.Second
+	goodbyeTimeout = 3 * time.Second
 )
 
 func (b *Bus) newRouter() (*message.Router, error) {
