@@ -126,6 +126,7 @@ func addSecureListener(ctx context.Context, s *Server, password string, properti
 	}
 	properties["listeners"] += ",SASL_SSL://" + s.secureAddr
 	properties["advertised.listeners"] += ",SASL_SSL://" + s.secureAddr
+	properties["listener.security.protocol.map"] = "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL"
 	const listener, modules = "listener.name.sasl_ssl.", "org.apache.kafka.common.security."
 	maps.Copy(properties, map[string]string{
 		"ssl.keystore.type":       "PEM",
