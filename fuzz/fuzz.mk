@@ -10,7 +10,7 @@ SCHEMATHESIS := .cache/schemathesis-$(SCHEMATHESIS_VERSION)/bin/schemathesis
 
 fuzz:
 	grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' app modules platform | while IFS=': ' read -r file _ target; do \
-		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit; \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s || exit; \
 	done
 
 fuzz-api: build $(SCHEMATHESIS)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
 	"github.com/redis/go-redis/v9/maintnotifications"
 )
 
@@ -25,6 +26,9 @@ const (
 	// pause is how long Redis is left alone after a failure.
 	pause = 2 * time.Second
 )
+
+// The client would print each failure to stderr, outside our log, which has them already.
+func init() { logging.Disable() }
 
 // get spares the transfer of a value that is too old to use.
 var get = redis.NewScript(`
