@@ -110,7 +110,9 @@ func TestCrawlersAndUnlistedArticlesAreFiltered(t *testing.T) {
 	assert.Contains(t, metrics, `events_filtered_total{reason="unlisted"} 3`)
 
 	h.Publish("listed", M{"status": "down"})
-	apptest.Eventually(t, func(c *assert.CollectT) { assert.JSONEq(c, `{"accepted": 0, "filtered": 4}`, beacon(public, views).Body) })
+	apptest.Eventually(t, func(c *assert.CollectT) {
+		assert.JSONEq(c, `{"accepted": 0, "filtered": 4}`, beacon(public, views).Body)
+	})
 }
 
 func TestPublicViewsAreLimitedByEventAndAddress(t *testing.T) {
