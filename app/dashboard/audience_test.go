@@ -63,7 +63,9 @@ func TestStatisticsAndSearches(t *testing.T) {
 	t.Parallel()
 	h := newsSite(t)
 	h.Must("POST /v1/searches", M{"searches": []M{
-		{"query": "comet", "user_id": "a"}, {"query": "Comet", "user_id": "a"}, {"query": "comet", "user_id": "b"},
+		{"query": "comet", "user_id": "a"},
+		{"query": "Comet", "user_id": "a"},
+		{"query": "comet", "user_id": "b"},
 		{"query": "tram", "user_id": "a", "at": h.Clock.Now().Add(-48 * time.Hour)},
 	}})
 	h.Sync()
