@@ -69,6 +69,19 @@ const (
 	FieldsStatusPublished FieldsStatus = "published"
 )
 
+// Defines values for HealthStatus.
+const (
+	HealthStatusDegraded HealthStatus = "degraded"
+	HealthStatusOk       HealthStatus = "ok"
+)
+
+// Defines values for ImportProgressState.
+const (
+	ImportProgressStateCounting ImportProgressState = "counting"
+	ImportProgressStateDone     ImportProgressState = "done"
+	ImportProgressStateStaging  ImportProgressState = "staging"
+)
+
 // Defines values for IssuedKeyRole.
 const (
 	IssuedKeyRoleAdmin  IssuedKeyRole = "admin"
@@ -158,6 +171,12 @@ const (
 	ServerPartNameKafka      ServerPartName = "kafka"
 	ServerPartNamePostgresql ServerPartName = "postgresql"
 	ServerPartNameRedis      ServerPartName = "redis"
+)
+
+// Defines values for GetReadinessParamsFor.
+const (
+	GetReadinessParamsForIntake GetReadinessParamsFor = "intake"
+	GetReadinessParamsForReads  GetReadinessParamsFor = "reads"
 )
 
 // Defines values for ListArticlesParamsStatus.
@@ -303,6 +322,12 @@ const (
 	GetTrendingSearchesParamsPeriodN7D  GetTrendingSearchesParamsPeriod = "7d"
 )
 
+// Defines values for ListArticleCountsParamsBy.
+const (
+	ListArticleCountsParamsByDay   ListArticleCountsParamsBy = "day"
+	ListArticleCountsParamsByTotal ListArticleCountsParamsBy = "total"
+)
+
 // Defines values for GetSiteSeriesParamsInterval.
 const (
 	GetSiteSeriesParamsIntervalDay  GetSiteSeriesParamsInterval = "day"
@@ -366,6 +391,11 @@ type AuditEntry struct {
 type AuditPage struct {
 	Items      []AuditEntry `json:"items"`
 	NextCursor string       `json:"next_cursor,omitempty,omitzero"`
+}
+
+// BaselineBatch defines model for BaselineBatch.
+type BaselineBatch struct {
+	Baselines []StatedCounts `json:"baselines"`
 }
 
 // BoardPage defines model for BoardPage.
@@ -662,8 +692,13 @@ type FormulaVersion struct {
 
 // Health defines model for Health.
 type Health struct {
-	Status string `json:"status"`
+	// Missing The servers that do not answer.
+	Missing []string     `json:"missing,omitempty,omitzero"`
+	Status  HealthStatus `json:"status"`
 }
+
+// HealthStatus defines model for Health.Status.
+type HealthStatus string
 
 // HeldState defines model for HeldState.
 type HeldState struct {
@@ -676,6 +711,37 @@ type HeldState struct {
 	// LastAt The time of the newest event for it.
 	LastAt time.Time `json:"last_at"`
 }
+
+// ImportOptions defines model for ImportOptions.
+type ImportOptions struct {
+	// AddToLive None of these events were sent live, so count them also where live traffic was counted.
+	AddToLive *bool `json:"add_to_live,omitempty"`
+}
+
+// ImportProgress defines model for ImportProgress.
+type ImportProgress struct {
+	// Added What the import has added to days, less what it took back.
+	Added Counts `json:"added"`
+
+	// Erased Events left out because their reader was erased.
+	Erased int64 `json:"erased"`
+
+	// Live Events left out because live traffic was counted at their time.
+	Live int64 `json:"live"`
+
+	// Processed Events that steps have taken.
+	Processed int64 `json:"processed"`
+
+	// Received Events sent so far: the offset of the next batch.
+	Received int64 `json:"received"`
+
+	// Repeated Events left out because their id, view slot or row was imported before.
+	Repeated int64               `json:"repeated"`
+	State    ImportProgressState `json:"state"`
+}
+
+// ImportProgressState defines model for ImportProgress.State.
+type ImportProgressState string
 
 // IssuedKey defines model for IssuedKey.
 type IssuedKey struct {
@@ -796,6 +862,21 @@ type KeyRole string
 // KeyList defines model for KeyList.
 type KeyList struct {
 	Items []Key `json:"items"`
+}
+
+// ListedCounts defines model for ListedCounts.
+type ListedCounts struct {
+	ArticleID string `json:"article_id"`
+	Counts    Counts `json:"counts"`
+
+	// Date With by=day: a date in the site's zone. Days without counts are left out.
+	Date string `json:"date,omitempty,omitzero"`
+}
+
+// ListedCountsPage defines model for ListedCountsPage.
+type ListedCountsPage struct {
+	Items      []ListedCounts `json:"items"`
+	NextCursor string         `json:"next_cursor,omitempty,omitzero"`
 }
 
 // NewKey defines model for NewKey.
@@ -956,6 +1037,9 @@ type ReaderStates struct {
 type Receipt struct {
 	// Accepted Events stored, resends included.
 	Accepted int64 `json:"accepted"`
+
+	// Filtered For a public key: views left out, as from a crawler or of an article that is not listed.
+	Filtered *int64 `json:"filtered,omitempty"`
 }
 
 // Rule defines model for Rule.
@@ -1067,6 +1151,19 @@ type Stage struct {
 	Topic string `json:"topic"`
 }
 
+// StatedCounts defines model for StatedCounts.
+type StatedCounts struct {
+	ArticleID string `json:"article_id"`
+
+	// AsOf The counts hold all that happened before this time.
+	AsOf        time.Time `json:"as_of"`
+	Collections *int64    `json:"collections,omitempty"`
+	Comments    *int64    `json:"comments,omitempty"`
+	Likes       *int64    `json:"likes,omitempty"`
+	Shares      *int64    `json:"shares,omitempty"`
+	Views       *int64    `json:"views,omitempty"`
+}
+
 // Stats defines model for Stats.
 type Stats struct {
 	Today     Counts `json:"today"`
@@ -1131,6 +1228,15 @@ type WeightsChange struct {
 	Views *float64 `json:"views,omitempty"`
 }
 
+// GetReadinessParams defines parameters for GetReadiness.
+type GetReadinessParams struct {
+	// For What the replica must be able to do. By default, either.
+	For GetReadinessParamsFor `form:"for,omitempty" json:"for,omitempty,omitzero"`
+}
+
+// GetReadinessParamsFor defines parameters for GetReadiness.
+type GetReadinessParamsFor string
+
 // ListArticlesParams defines parameters for ListArticles.
 type ListArticlesParams struct {
 	Limit int64 `form:"limit,omitempty" json:"limit,omitempty,omitzero"`
@@ -1146,6 +1252,12 @@ type ListArticlesParams struct {
 
 // ListArticlesParamsStatus defines parameters for ListArticles.
 type ListArticlesParamsStatus string
+
+// PutArticlesParams defines parameters for PutArticles.
+type PutArticlesParams struct {
+	// DryRun Check the articles and store nothing.
+	DryRun bool `form:"dry_run,omitempty" json:"dry_run,omitempty,omitzero"`
+}
 
 // GetArticleSeriesParams defines parameters for GetArticleSeries.
 type GetArticleSeriesParams struct {
@@ -1167,6 +1279,12 @@ type ListAuditParams struct {
 
 	// Cursor The next_cursor of the page before.
 	Cursor string `form:"cursor,omitempty" json:"cursor,omitempty,omitzero"`
+}
+
+// SetBaselinesParams defines parameters for SetBaselines.
+type SetBaselinesParams struct {
+	// DryRun Check the baselines and store nothing.
+	DryRun bool `form:"dry_run,omitempty" json:"dry_run,omitempty,omitzero"`
 }
 
 // GetBoardParams defines parameters for GetBoard.
@@ -1326,6 +1444,15 @@ type ListFormulasParams struct {
 	Cursor string `form:"cursor,omitempty" json:"cursor,omitempty,omitzero"`
 }
 
+// StageImportEventsParams defines parameters for StageImportEvents.
+type StageImportEventsParams struct {
+	// Offset How many events came before this batch.
+	Offset int64 `form:"offset,omitempty" json:"offset,omitempty,omitzero"`
+
+	// DryRun Check the events and store nothing. The import need not exist.
+	DryRun bool `form:"dry_run,omitempty" json:"dry_run,omitempty,omitzero"`
+}
+
 // ListJobRunsParams defines parameters for ListJobRuns.
 type ListJobRunsParams struct {
 	Limit int64 `form:"limit,omitempty" json:"limit,omitempty,omitzero"`
@@ -1376,6 +1503,18 @@ type GetTrendingSearchesParams struct {
 // GetTrendingSearchesParamsPeriod defines parameters for GetTrendingSearches.
 type GetTrendingSearchesParamsPeriod string
 
+// ListArticleCountsParams defines parameters for ListArticleCounts.
+type ListArticleCountsParams struct {
+	Limit int64 `form:"limit,omitempty" json:"limit,omitempty,omitzero"`
+
+	// Cursor The next_cursor of the page before.
+	Cursor string                    `form:"cursor,omitempty" json:"cursor,omitempty,omitzero"`
+	By     ListArticleCountsParamsBy `form:"by,omitempty" json:"by,omitempty,omitzero"`
+}
+
+// ListArticleCountsParamsBy defines parameters for ListArticleCounts.
+type ListArticleCountsParamsBy string
+
 // ListChangedCountsParams defines parameters for ListChangedCounts.
 type ListChangedCountsParams struct {
 	Limit int64 `form:"limit,omitempty" json:"limit,omitempty,omitzero"`
@@ -1417,10 +1556,11 @@ func (c *Client) GetMetrics(ctx context.Context) (io.ReadCloser, error) {
 
 // GetReadiness calls GET /readyz: check that the replica can serve.
 //
-// A 503 names what is missing. Redis is never needed.
-func (c *Client) GetReadiness(ctx context.Context) (*Health, error) {
+// Reads need PostgreSQL, and intake needs Kafka if there is one, or else PostgreSQL. Redis is never needed. A 503 names what is missing.
+func (c *Client) GetReadiness(ctx context.Context, params GetReadinessParams) (*Health, error) {
 	return fetch[Health](ctx, c, request{
 		method: "GET", path: "/readyz",
+		query: query{"for": params.For},
 	})
 }
 
@@ -1439,9 +1579,10 @@ func (c *Client) ListArticles(ctx context.Context, params ListArticlesParams) (*
 // Each as with PUT; all are stored, or none.
 //
 // Roles: write, admin.
-func (c *Client) PutArticles(ctx context.Context, body ArticleBatch) (*ArticleBatchResult, error) {
+func (c *Client) PutArticles(ctx context.Context, params PutArticlesParams, body ArticleBatch) (*ArticleBatchResult, error) {
 	return fetch[ArticleBatchResult](ctx, c, request{
 		method: "POST", path: "/v1/articles", body: body,
+		query: query{"dry_run": params.DryRun},
 	})
 }
 
@@ -1524,6 +1665,18 @@ func (c *Client) ListAudit(ctx context.Context, params ListAuditParams) (*AuditP
 	return fetch[AuditPage](ctx, c, request{
 		method: "GET", path: "/v1/audit",
 		query: query{"limit": params.Limit, "cursor": params.Cursor},
+	})
+}
+
+// SetBaselines calls POST /v1/baselines: state what the counts of up to 1,000 articles were at a time.
+//
+// A total becomes its baseline plus what happened since. A baseline enters no day, replaces the one before, and is not raised by imported events from before it. It is audited.
+//
+// Roles: write, admin.
+func (c *Client) SetBaselines(ctx context.Context, params SetBaselinesParams, body BaselineBatch) error {
+	return c.do(ctx, request{
+		method: "POST", path: "/v1/baselines", body: body,
+		query: query{"dry_run": params.DryRun},
 	})
 }
 
@@ -1648,7 +1801,9 @@ func (c *Client) ReplayDeadLetter(ctx context.Context, id int64, body DeadLetter
 //
 // Answers once the events are durable; each then counts exactly once. A 422 names the bad events and stores none. After a 503 or no answer, resending with the same ids is safe.
 //
-// Roles: write, admin.
+// A public key may send up to 1,000 views, and nothing else. They get the server's time and a reader that the server derives, and a 429 past the rate limit. Those from crawlers or of articles that are not listed are filtered.
+//
+// Roles: public, write, admin.
 func (c *Client) SendEvents(ctx context.Context, body EventBatch) (*Receipt, error) {
 	return fetch[Receipt](ctx, c, request{
 		method: "POST", path: "/v1/events", body: body,
@@ -1703,6 +1858,51 @@ func (c *Client) ListFormulas(ctx context.Context, params ListFormulasParams) (*
 func (c *Client) RestoreFormula(ctx context.Context, version int64) (*FormulaVersion, error) {
 	return fetch[FormulaVersion](ctx, c, request{
 		method: "POST", path: fill("/v1/formula/versions/{version}/restore", version),
+	})
+}
+
+// DeleteImport calls DELETE /v1/imports/{id}: delete an import and its staged events.
+//
+// What it has counted stays.
+//
+// Roles: write, admin.
+func (c *Client) DeleteImport(ctx context.Context, id string) error {
+	return c.do(ctx, request{
+		method: "DELETE", path: fill("/v1/imports/{id}", id),
+	})
+}
+
+// OpenImport calls PUT /v1/imports/{id}: start an import of past events, or find where it stopped.
+//
+// Stage its events, take steps until it is done, then delete it. `hotboard import events` does all that. An import that is left alone for a day is deleted.
+//
+// Roles: write, admin.
+func (c *Client) OpenImport(ctx context.Context, id string, body ImportOptions) (*ImportProgress, error) {
+	return fetch[ImportProgress](ctx, c, request{
+		method: "PUT", path: fill("/v1/imports/{id}", id), body: body,
+	})
+}
+
+// StageImportEvents calls POST /v1/imports/{id}/events: stage up to 10,000 past events, in any order.
+//
+// Each needs `at`. Nothing counts before the first step. Sending a batch again is harmless.
+//
+// Roles: write, admin.
+func (c *Client) StageImportEvents(ctx context.Context, id string, params StageImportEventsParams, body EventBatch) (*ImportProgress, error) {
+	return fetch[ImportProgress](ctx, c, request{
+		method: "POST", path: fill("/v1/imports/{id}/events", id), body: body,
+		query: query{"offset": params.Offset, "dry_run": params.DryRun},
+	})
+}
+
+// StepImport calls POST /v1/imports/{id}/steps: count the next staged events.
+//
+// The first step ends staging.
+//
+// Roles: write, admin.
+func (c *Client) StepImport(ctx context.Context, id string) (*ImportProgress, error) {
+	return fetch[ImportProgress](ctx, c, request{
+		method: "POST", path: fill("/v1/imports/{id}/steps", id),
 	})
 }
 
@@ -1905,6 +2105,18 @@ func (c *Client) GetTrendingSearches(ctx context.Context, params GetTrendingSear
 func (c *Client) GetSiteStats(ctx context.Context) (*Stats, error) {
 	return fetch[Stats](ctx, c, request{
 		method: "GET", path: "/v1/stats",
+	})
+}
+
+// ListArticleCounts calls GET /v1/stats/articles: list every article's counts, in all or by day.
+//
+// In the order of the ids' bytes, registered or not.
+//
+// Roles: write, editor, admin.
+func (c *Client) ListArticleCounts(ctx context.Context, params ListArticleCountsParams) (*ListedCountsPage, error) {
+	return fetch[ListedCountsPage](ctx, c, request{
+		method: "GET", path: "/v1/stats/articles",
+		query: query{"limit": params.Limit, "cursor": params.Cursor, "by": params.By},
 	})
 }
 

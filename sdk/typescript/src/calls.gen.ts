@@ -14,9 +14,9 @@ export class Calls extends Transport {
     return this.open("GET", `/metrics`, { signal });
   }
 
-  /** Check that the replica can serve. A 503 names what is missing. Redis is never needed. */
-  async getReadiness(signal?: AbortSignal): Promise<models.Health> {
-    return this.call("GET", `/readyz`, { signal });
+  /** Check that the replica can serve. Reads need PostgreSQL, and intake needs Kafka if there is one, or else PostgreSQL. Redis is never needed. A 503 names what is missing. */
+  async getReadiness(query?: { for?: "reads" | "intake" }, signal?: AbortSignal): Promise<models.Health> {
+    return this.call("GET", `/readyz`, { query, signal });
   }
 
   /** List registered articles in the order of their ids. Roles: write, editor, admin. */
@@ -25,8 +25,8 @@ export class Calls extends Transport {
   }
 
   /** Register or edit up to 1,000 articles. Each as with PUT; all are stored, or none. Roles: write, admin. */
-  async putArticles(body: models.ArticleBatch, signal?: AbortSignal): Promise<models.ArticleBatchResult> {
-    return this.call("POST", `/v1/articles`, { body, signal });
+  async putArticles(body: models.ArticleBatch, query?: { dry_run?: boolean }, signal?: AbortSignal): Promise<models.ArticleBatchResult> {
+    return this.call("POST", `/v1/articles`, { body, query, signal });
   }
 
   /** Delete an article. Erases its fields and keeps its counts. Deleting what is not there succeeds. Roles: write, admin. */
@@ -67,6 +67,11 @@ export class Calls extends Transport {
   /** List which key changed what, newest first. Roles: editor, admin. */
   async listAudit(query?: { limit?: number; cursor?: string }, signal?: AbortSignal): Promise<models.AuditPage> {
     return this.call("GET", `/v1/audit`, { query, signal });
+  }
+
+  /** State what the counts of up to 1,000 articles were at a time. A total becomes its baseline plus what happened since. A baseline enters no day, replaces the one before, and is not raised by imported events from before it. It is audited. Roles: write, admin. */
+  async setBaselines(body: models.BaselineBatch, query?: { dry_run?: boolean }, signal?: AbortSignal): Promise<void> {
+    return this.call("POST", `/v1/baselines`, { body, query, signal });
   }
 
   /** Read a board. Roles: public, write, editor, admin. */
@@ -124,7 +129,7 @@ export class Calls extends Transport {
     return this.call("POST", `/v1/dead-letters/${segment(id)}/replay`, { body, signal });
   }
 
-  /** Send up to 10,000 events. Answers once the events are durable; each then counts exactly once. A 422 names the bad events and stores none. After a 503 or no answer, resending with the same ids is safe. Roles: write, admin. */
+  /** Send up to 10,000 events. Answers once the events are durable; each then counts exactly once. A 422 names the bad events and stores none. After a 503 or no answer, resending with the same ids is safe. A public key may send up to 1,000 views, and nothing else. They get the server's time and a reader that the server derives, and a 429 past the rate limit. Those from crawlers or of articles that are not listed are filtered. Roles: public, write, admin. */
   async sendEvents(body: models.EventBatch, signal?: AbortSignal): Promise<models.Receipt> {
     return this.call("POST", `/v1/events`, { body, signal });
   }
@@ -152,6 +157,26 @@ export class Calls extends Transport {
   /** Apply an earlier formula again, as a new version. Roles: admin. */
   async restoreFormula(version: number, signal?: AbortSignal): Promise<models.FormulaVersion> {
     return this.call("POST", `/v1/formula/versions/${segment(version)}/restore`, { signal });
+  }
+
+  /** Delete an import and its staged events. What it has counted stays. Roles: write, admin. */
+  async deleteImport(id: string, signal?: AbortSignal): Promise<void> {
+    return this.call("DELETE", `/v1/imports/${segment(id)}`, { signal });
+  }
+
+  /** Start an import of past events, or find where it stopped. Stage its events, take steps until it is done, then delete it. `hotboard import events` does all that. An import that is left alone for a day is deleted. Roles: write, admin. */
+  async openImport(id: string, body: models.ImportOptions, signal?: AbortSignal): Promise<models.ImportProgress> {
+    return this.call("PUT", `/v1/imports/${segment(id)}`, { body, signal });
+  }
+
+  /** Stage up to 10,000 past events, in any order. Each needs `at`. Nothing counts before the first step. Sending a batch again is harmless. Roles: write, admin. */
+  async stageImportEvents(id: string, body: models.EventBatch, query?: { offset?: number; dry_run?: boolean }, signal?: AbortSignal): Promise<models.ImportProgress> {
+    return this.call("POST", `/v1/imports/${segment(id)}/events`, { body, query, signal });
+  }
+
+  /** Count the next staged events. The first step ends staging. Roles: write, admin. */
+  async stepImport(id: string, signal?: AbortSignal): Promise<models.ImportProgress> {
+    return this.call("POST", `/v1/imports/${segment(id)}/steps`, { signal });
   }
 
   /** List jobs, each with its next tick and last run. Roles: editor, admin. */
@@ -252,6 +277,11 @@ export class Calls extends Transport {
   /** Read the site's counts. Roles: write, editor, admin. */
   async getSiteStats(signal?: AbortSignal): Promise<models.Stats> {
     return this.call("GET", `/v1/stats`, { signal });
+  }
+
+  /** List every article's counts, in all or by day. In the order of the ids' bytes, registered or not. Roles: write, editor, admin. */
+  async listArticleCounts(query?: { limit?: number; cursor?: string; by?: "total" | "day" }, signal?: AbortSignal): Promise<models.ListedCountsPage> {
+    return this.call("GET", `/v1/stats/articles`, { query, signal });
   }
 
   /** Follow the articles whose totals changed. Without a cursor it starts with every article that has counts. Keep the last `next_cursor`, which never expires, and call again. Roles: write, editor, admin. */

@@ -50,6 +50,9 @@ export interface components {
             items: components["schemas"]["AuditEntry"][];
             next_cursor?: string;
         };
+        BaselineBatch: {
+            baselines: components["schemas"]["StatedCounts"][];
+        };
         BoardPage: {
             /**
              * Format: date-time
@@ -335,7 +338,10 @@ export interface components {
             weights: components["schemas"]["Weights"];
         };
         Health: {
-            status: string;
+            /** @description The servers that do not answer. */
+            missing?: string[];
+            /** @enum {string} */
+            status: "ok" | "degraded";
         };
         HeldState: {
             /** @description False once it was taken back. */
@@ -349,6 +355,41 @@ export interface components {
              * @description The time of the newest event for it.
              */
             last_at: string;
+        };
+        ImportOptions: {
+            /** @description None of these events were sent live, so count them also where live traffic was counted. */
+            add_to_live?: boolean;
+        };
+        ImportProgress: {
+            /** @description What the import has added to days, less what it took back. */
+            added: components["schemas"]["Counts"];
+            /**
+             * Format: int64
+             * @description Events left out because their reader was erased.
+             */
+            erased: number;
+            /**
+             * Format: int64
+             * @description Events left out because live traffic was counted at their time.
+             */
+            live: number;
+            /**
+             * Format: int64
+             * @description Events that steps have taken.
+             */
+            processed: number;
+            /**
+             * Format: int64
+             * @description Events sent so far: the offset of the next batch.
+             */
+            received: number;
+            /**
+             * Format: int64
+             * @description Events left out because their id, view slot or row was imported before.
+             */
+            repeated: number;
+            /** @enum {string} */
+            state: "staging" | "counting" | "done";
         };
         IssuedKey: {
             /** Format: date-time */
@@ -455,6 +496,16 @@ export interface components {
         };
         KeyList: {
             items: components["schemas"]["Key"][];
+        };
+        ListedCounts: {
+            article_id: string;
+            counts: components["schemas"]["Counts"];
+            /** @description With by=day: a date in the site's zone. Days without counts are left out. */
+            date?: string;
+        };
+        ListedCountsPage: {
+            items: components["schemas"]["ListedCounts"][];
+            next_cursor?: string;
         };
         NewKey: {
             /** @description What or whom the key is for. */
@@ -599,6 +650,11 @@ export interface components {
              * @description Events stored, resends included.
              */
             accepted: number;
+            /**
+             * Format: int64
+             * @description For a public key: views left out, as from a crawler or of an article that is not listed.
+             */
+            filtered?: number;
         };
         Rule: {
             article_id?: string;
@@ -705,6 +761,24 @@ export interface components {
             lag: number;
             topic: string;
         };
+        StatedCounts: {
+            article_id: string | number;
+            /**
+             * Format: date-time
+             * @description The counts hold all that happened before this time.
+             */
+            as_of: string;
+            /** Format: int64 */
+            collections?: number;
+            /** Format: int64 */
+            comments?: number;
+            /** Format: int64 */
+            likes?: number;
+            /** Format: int64 */
+            shares?: number;
+            /** Format: int64 */
+            views?: number;
+        };
         Stats: {
             today: components["schemas"]["Counts"];
             total: components["schemas"]["Counts"];
@@ -788,6 +862,7 @@ export type ArticleCounts = components['schemas']['ArticleCounts'];
 export type ArticlePage = components['schemas']['ArticlePage'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type AuditPage = components['schemas']['AuditPage'];
+export type BaselineBatch = components['schemas']['BaselineBatch'];
 export type BoardPage = components['schemas']['BoardPage'];
 export type Caller = components['schemas']['Caller'];
 export type ChangedCounts = components['schemas']['ChangedCounts'];
@@ -816,6 +891,8 @@ export type FormulaPage = components['schemas']['FormulaPage'];
 export type FormulaVersion = components['schemas']['FormulaVersion'];
 export type Health = components['schemas']['Health'];
 export type HeldState = components['schemas']['HeldState'];
+export type ImportOptions = components['schemas']['ImportOptions'];
+export type ImportProgress = components['schemas']['ImportProgress'];
 export type IssuedKey = components['schemas']['IssuedKey'];
 export type Item = components['schemas']['Item'];
 export type JobChange = components['schemas']['JobChange'];
@@ -825,6 +902,8 @@ export type JobRunPage = components['schemas']['JobRunPage'];
 export type JobState = components['schemas']['JobState'];
 export type Key = components['schemas']['Key'];
 export type KeyList = components['schemas']['KeyList'];
+export type ListedCounts = components['schemas']['ListedCounts'];
+export type ListedCountsPage = components['schemas']['ListedCountsPage'];
 export type NewKey = components['schemas']['NewKey'];
 export type NewRule = components['schemas']['NewRule'];
 export type Part = components['schemas']['Part'];
@@ -849,6 +928,7 @@ export type Series = components['schemas']['Series'];
 export type ServerPart = components['schemas']['ServerPart'];
 export type ShardProgress = components['schemas']['ShardProgress'];
 export type Stage = components['schemas']['Stage'];
+export type StatedCounts = components['schemas']['StatedCounts'];
 export type Stats = components['schemas']['Stats'];
 export type Status = components['schemas']['Status'];
 export type Subtraction = components['schemas']['Subtraction'];

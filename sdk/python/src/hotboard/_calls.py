@@ -21,12 +21,12 @@ class Calls(Transport):
         """
         return self._open("GET", "/metrics")
 
-    def get_readiness(self) -> models.Health:
+    def get_readiness(self, *, for_: Literal["reads", "intake"] | None = None) -> models.Health:
         """Check that the replica can serve.
 
-        A 503 names what is missing. Redis is never needed.
+        Reads need PostgreSQL, and intake needs Kafka if there is one, or else PostgreSQL. Redis is never needed. A 503 names what is missing.
         """
-        return cast(models.Health, self._call("GET", "/readyz"))
+        return cast(models.Health, self._call("GET", "/readyz", query={"for": for_}))
 
     def list_articles(
         self,
@@ -50,14 +50,16 @@ class Calls(Transport):
             ),
         )
 
-    def put_articles(self, body: models.ArticleBatch) -> models.ArticleBatchResult:
+    def put_articles(self, body: models.ArticleBatch, *, dry_run: bool | None = None) -> models.ArticleBatchResult:
         """Register or edit up to 1,000 articles.
 
         Each as with PUT; all are stored, or none.
 
         Roles: write, admin.
         """
-        return cast(models.ArticleBatchResult, self._call("POST", "/v1/articles", body=body))
+        return cast(
+            models.ArticleBatchResult, self._call("POST", "/v1/articles", body=body, query={"dry_run": dry_run})
+        )
 
     def delete_article(self, id: str) -> None:
         """Delete an article.
@@ -134,6 +136,15 @@ class Calls(Transport):
         Roles: editor, admin.
         """
         return cast(models.AuditPage, self._call("GET", "/v1/audit", query={"limit": limit, "cursor": cursor}))
+
+    def set_baselines(self, body: models.BaselineBatch, *, dry_run: bool | None = None) -> None:
+        """State what the counts of up to 1,000 articles were at a time.
+
+        A total becomes its baseline plus what happened since. A baseline enters no day, replaces the one before, and is not raised by imported events from before it. It is audited.
+
+        Roles: write, admin.
+        """
+        self._call("POST", "/v1/baselines", body=body, query={"dry_run": dry_run})
 
     def get_board(
         self,
@@ -304,7 +315,9 @@ class Calls(Transport):
 
         Answers once the events are durable; each then counts exactly once. A 422 names the bad events and stores none. After a 503 or no answer, resending with the same ids is safe.
 
-        Roles: write, admin.
+        A public key may send up to 1,000 views, and nothing else. They get the server's time and a reader that the server derives, and a 429 past the rate limit. Those from crawlers or of articles that are not listed are filtered.
+
+        Roles: public, write, admin.
         """
         return cast(models.Receipt, self._call("POST", "/v1/events", body=body))
 
@@ -358,6 +371,49 @@ class Calls(Transport):
         Roles: admin.
         """
         return cast(models.FormulaVersion, self._call("POST", f"/v1/formula/versions/{segment(version)}/restore"))
+
+    def delete_import(self, id: str) -> None:
+        """Delete an import and its staged events.
+
+        What it has counted stays.
+
+        Roles: write, admin.
+        """
+        self._call("DELETE", f"/v1/imports/{segment(id)}")
+
+    def open_import(self, id: str, body: models.ImportOptions) -> models.ImportProgress:
+        """Start an import of past events, or find where it stopped.
+
+        Stage its events, take steps until it is done, then delete it. `hotboard import events` does all that. An import that is left alone for a day is deleted.
+
+        Roles: write, admin.
+        """
+        return cast(models.ImportProgress, self._call("PUT", f"/v1/imports/{segment(id)}", body=body))
+
+    def stage_import_events(
+        self, id: str, body: models.EventBatch, *, offset: int | None = None, dry_run: bool | None = None
+    ) -> models.ImportProgress:
+        """Stage up to 10,000 past events, in any order.
+
+        Each needs `at`. Nothing counts before the first step. Sending a batch again is harmless.
+
+        Roles: write, admin.
+        """
+        return cast(
+            models.ImportProgress,
+            self._call(
+                "POST", f"/v1/imports/{segment(id)}/events", body=body, query={"offset": offset, "dry_run": dry_run}
+            ),
+        )
+
+    def step_import(self, id: str) -> models.ImportProgress:
+        """Count the next staged events.
+
+        The first step ends staging.
+
+        Roles: write, admin.
+        """
+        return cast(models.ImportProgress, self._call("POST", f"/v1/imports/{segment(id)}/steps"))
 
     def list_jobs(self) -> models.JobList:
         """List jobs, each with its next tick and last run.
@@ -531,6 +587,20 @@ class Calls(Transport):
         Roles: write, editor, admin.
         """
         return cast(models.Stats, self._call("GET", "/v1/stats"))
+
+    def list_article_counts(
+        self, *, limit: int | None = None, cursor: str | None = None, by: Literal["total", "day"] | None = None
+    ) -> models.ListedCountsPage:
+        """List every article's counts, in all or by day.
+
+        In the order of the ids' bytes, registered or not.
+
+        Roles: write, editor, admin.
+        """
+        return cast(
+            models.ListedCountsPage,
+            self._call("GET", "/v1/stats/articles", query={"limit": limit, "cursor": cursor, "by": by}),
+        )
 
     def list_changed_counts(self, *, limit: int | None = None, cursor: str | None = None) -> models.ChangesPage:
         """Follow the articles whose totals changed.

@@ -141,7 +141,8 @@ class Fields(TypedDict):
 
 
 class Health(TypedDict):
-    status: str
+    missing: NotRequired[list[str]]
+    status: Literal["ok", "degraded"]
 
 
 class HeldState(TypedDict):
@@ -150,6 +151,20 @@ class HeldState(TypedDict):
     article_id: str
     comment_id: NotRequired[str]
     last_at: str
+
+
+class ImportOptions(TypedDict):
+    add_to_live: NotRequired[bool]
+
+
+class ImportProgress(TypedDict):
+    added: Counts
+    erased: int
+    live: int
+    processed: int
+    received: int
+    repeated: int
+    state: Literal["staging", "counting", "done"]
 
 
 class IssuedKey(TypedDict):
@@ -188,6 +203,17 @@ class Key(TypedDict):
 
 class KeyList(TypedDict):
     items: list[Key]
+
+
+class ListedCounts(TypedDict):
+    article_id: str
+    counts: Counts
+    date: NotRequired[str]
+
+
+class ListedCountsPage(TypedDict):
+    items: list[ListedCounts]
+    next_cursor: NotRequired[str]
 
 
 class NewKey(TypedDict):
@@ -258,6 +284,7 @@ class ReaderStates(TypedDict):
 
 class Receipt(TypedDict):
     accepted: int
+    filtered: NotRequired[int]
 
 
 class Rule(TypedDict):
@@ -323,6 +350,16 @@ class Stage(TypedDict):
     topic: str
 
 
+class StatedCounts(TypedDict):
+    article_id: str | int
+    as_of: str
+    collections: NotRequired[int]
+    comments: NotRequired[int]
+    likes: NotRequired[int]
+    shares: NotRequired[int]
+    views: NotRequired[int]
+
+
 class Stats(TypedDict):
     today: Counts
     total: Counts
@@ -376,6 +413,10 @@ class ArticleBatch(TypedDict):
 class ArticleCounts(TypedDict):
     article_id: str
     counts: Counts
+
+
+class BaselineBatch(TypedDict):
+    baselines: list[StatedCounts]
 
 
 class BoardPage(TypedDict):
