@@ -56,6 +56,8 @@ func TestARestoreKeepsReadersErasedAndKeysRevoked(t *testing.T) {
 	leaveTraces(h.Client, "leaves")
 	execute(t, connect(t, h.Site), `INSERT INTO platform.dead_letters (topic, lane, received_at, stored_at, reason, payload)
 		VALUES ('events', 0, now(), now(), 'type: is required', '{"user_id": "misspelt"}')`)
+	execute(t, connect(t, h.Site), `INSERT INTO behavior.imported -- what an imported view leaves of its reader
+		SELECT gen_random_uuid(), ('x' || encode(sha256((secret || 'imported')::bytea), 'hex'))::bit(64)::bigint FROM platform.installation`)
 	kept, leaked := h.As("write"), apptest.Decode[struct{ ID, Key string }](h.Must("POST /v1/keys", M{"name": "leaked", "role": "write"}))
 	file := filepath.Join(t.TempDir(), "monday.dump")
 	succeeds(t, h.Site, "backup", file)
@@ -64,13 +66,15 @@ func TestARestoreKeepsReadersErasedAndKeysRevoked(t *testing.T) {
 	h.Send(apptest.Views("a", 100, now)...)
 	h.Must("DELETE /v1/readers/leaves", nil)
 	h.Must("DELETE /v1/readers/misspelt", nil)
+	h.Must("DELETE /v1/readers/imported", nil)
 	h.Must("DELETE /v1/keys/"+leaked.ID, nil)
 	h.Stop()
-	assert.Contains(t, succeeds(t, h.Site, "restore", "--replace", file), "erasures 2, key revocations 1")
+	assert.Contains(t, succeeds(t, h.Site, "restore", "--replace", file), "erasures 3, key revocations 1")
 
 	h = h.Site.Start()
 	assertErased(t, h.Client, "leaves")
 	assertErased(t, h.Client, "misspelt")
+	assert.Zero(t, number(t, connect(t, h.Site), `SELECT count(*) FROM behavior.imported`))
 	h.WithKey(leaked.Key).Refused(http.StatusUnauthorized, "GET /v1/stats", nil)
 	h.WithKey(kept.Key).Send(Event{Type: "like", ArticleID: "a", UserID: "leaves", At: apptest.Noon}) // an old log, sent again
 	assert.Equal(t, Counts{Likes: 1, Comments: 1, Collections: 1}, h.Stats("").Total)

@@ -75,7 +75,7 @@ func (m *Module) erase(ctx context.Context, tx pgx.Tx, lane int, e *event) ([]st
 		return nil, err
 	}
 	if lane == 0 { // once is enough
-		if err := m.eraseImported(ctx, tx, e); err != nil {
+		if err := eraseImported(ctx, tx, hash, e.at); err != nil {
 			return nil, err
 		}
 		if err := bus.DiscardDeadLetters(ctx, tx, mentioning(reader)); err != nil {

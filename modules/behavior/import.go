@@ -140,16 +140,17 @@ func (m *Module) readerMark(reader []byte) int64 {
 	if len(reader) == 0 {
 		return 0
 	}
-	hash := m.hashReader(reader)
-	return int64(binary.BigEndian.Uint64(hash[:]))
+	return markOf(m.hashReader(reader))
 }
+
+func markOf(hash readerHash) int64 { return int64(binary.BigEndian.Uint64(hash[:])) }
 
 // eraseImported removes a reader's staged events and keys. From then on it is
 // their tombstone that keeps those events from counting again.
-func (m *Module) eraseImported(ctx context.Context, tx pgx.Tx, erasure *event) error {
-	_, err := tx.Exec(ctx, `
+func eraseImported(ctx context.Context, db postgres.Querier, reader readerHash, erasedAt int64) error {
+	_, err := db.Exec(ctx, `
 		WITH staged AS (DELETE FROM behavior.import_rows WHERE reader = $1 AND at <= $2)
-		DELETE FROM behavior.imported WHERE reader = $1 AND reader <> 0`, m.readerMark(erasure.reader), erasure.at)
+		DELETE FROM behavior.imported WHERE reader = $1 AND reader <> 0`, markOf(reader), erasedAt)
 	return err
 }
 

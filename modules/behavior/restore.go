@@ -37,6 +37,12 @@ func (m *Module) RepeatErasures(ctx context.Context, newer postgres.Querier) (in
 	if err != nil || len(missed) == 0 {
 		return 0, err
 	}
+	for _, t := range missed {
+		// Imports name a reader only by this hash.
+		if err := eraseImported(ctx, m.db, readerHash(t.hash), t.erasedAt); err != nil {
+			return 0, fmt.Errorf("erase imported rows: %w", err)
+		}
+	}
 	erasures, err := m.erasuresOf(ctx, missed)
 	if err != nil {
 		return 0, fmt.Errorf("find the erased readers: %w", err)
