@@ -1579,7 +1579,7 @@ func (c *Client) ListArticles(ctx context.Context, params ListArticlesParams) (*
 // Each as with PUT; all are stored, or none.
 //
 // Roles: write, admin.
-func (c *Client) PutArticles(ctx context.Context, params PutArticlesParams, body ArticleBatch) (*ArticleBatchResult, error) {
+func (c *Client) PutArticles(ctx context.Context, body ArticleBatch, params PutArticlesParams) (*ArticleBatchResult, error) {
 	return fetch[ArticleBatchResult](ctx, c, request{
 		method: "POST", path: "/v1/articles", body: body,
 		query: query{"dry_run": params.DryRun},
@@ -1673,7 +1673,7 @@ func (c *Client) ListAudit(ctx context.Context, params ListAuditParams) (*AuditP
 // A total becomes its baseline plus what happened since. A baseline enters no day, replaces the one before, and is not raised by imported events from before it. It is audited.
 //
 // Roles: write, admin.
-func (c *Client) SetBaselines(ctx context.Context, params SetBaselinesParams, body BaselineBatch) error {
+func (c *Client) SetBaselines(ctx context.Context, body BaselineBatch, params SetBaselinesParams) error {
 	return c.do(ctx, request{
 		method: "POST", path: "/v1/baselines", body: body,
 		query: query{"dry_run": params.DryRun},
@@ -1713,7 +1713,7 @@ func (c *Client) GetPastBoard(ctx context.Context, board GetPastBoardParamsBoard
 // PreviewFormula calls POST /v1/boards/{board}/preview: compare a board with what a change to the formula would make of it.
 //
 // Roles: editor, admin.
-func (c *Client) PreviewFormula(ctx context.Context, board PreviewFormulaParamsBoard, params PreviewFormulaParams, body FormulaChange) (*Preview, error) {
+func (c *Client) PreviewFormula(ctx context.Context, board PreviewFormulaParamsBoard, body FormulaChange, params PreviewFormulaParams) (*Preview, error) {
 	return fetch[Preview](ctx, c, request{
 		method: "POST", path: fill("/v1/boards/{board}/preview", board), body: body,
 		query: query{"channel": params.Channel, "tag": params.Tag, "period": params.Period, "by": params.By, "limit": params.Limit},
@@ -1888,7 +1888,7 @@ func (c *Client) OpenImport(ctx context.Context, id string, body ImportOptions) 
 // Each needs `at`. Nothing counts before the first step. Sending a batch again is harmless.
 //
 // Roles: write, admin.
-func (c *Client) StageImportEvents(ctx context.Context, id string, params StageImportEventsParams, body EventBatch) (*ImportProgress, error) {
+func (c *Client) StageImportEvents(ctx context.Context, id string, body EventBatch, params StageImportEventsParams) (*ImportProgress, error) {
 	return fetch[ImportProgress](ctx, c, request{
 		method: "POST", path: fill("/v1/imports/{id}/events", id), body: body,
 		query: query{"offset": params.Offset, "dry_run": params.DryRun},

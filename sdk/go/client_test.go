@@ -119,7 +119,7 @@ func publish(t *testing.T, channel string, n int) (ids []string) {
 		at := time.Now().Add(-time.Duration(i+1) * time.Minute)
 		batch.Articles = append(batch.Articles, hotboard.Draft{ID: ids[i], Title: "t", Channel: channel, PublishedAt: at})
 	}
-	_, err := client.PutArticles(t.Context(), batch)
+	_, err := client.PutArticles(t.Context(), batch, hotboard.PutArticlesParams{})
 	ok(t, err)
 	ok(t, client.Sync(t.Context()))
 	return ids
