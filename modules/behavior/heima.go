@@ -3,7 +3,6 @@ package behavior
 import (
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/goccy/go-json"
 
@@ -20,7 +19,7 @@ var heimaSignals = map[string]behaviorevent.Signal{
 	"COMMENT": behaviorevent.Comments, "COLLECTION": behaviorevent.Collections,
 }
 
-func parseHeima(e *event, value []byte, received time.Time) error {
+func parseHeima(p *parser, e *event, value []byte) error {
 	var record struct {
 		ArticleID ident.ID `json:"articleId"`
 		Type      string   `json:"type"`
@@ -41,7 +40,7 @@ func parseHeima(e *event, value []byte, received time.Time) error {
 	}
 	*e = event{
 		action: adjust, signal: signal, amount: int64(*record.Add), article: []byte(record.ArticleID),
-		at: received.UnixMicro(), received: received.UnixMicro(),
+		at: p.received.UnixMicro(), received: p.received.UnixMicro(),
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 type hookedTx struct {
 	pgx.Tx
 	afterCommit []func()
+	dead []reject
 }
 
 // AfterCommit makes call run once the transaction given to an ApplyFunc has
@@ -17,6 +18,12 @@ type hookedTx struct {
 func AfterCommit(tx pgx.Tx, call func()) {
 	hooked := tx.(*hookedTx)
 	hooked.afterCommit = append(hooked.afterCommit, call)
+}
+
+// Reject makes a dead letter of a record, in the transaction given to an ApplyFunc.
+func Reject(tx pgx.Tx, record Record, reason error) {
+	hooked := tx.(*hookedTx)
+	hooked.dead = append(hooked.dead, reject{record.Time, record.Value, reason})
 }
 
 type beginner interface {
@@ -33,12 +40,12 @@ func transact(ctx context.Context, db beginner, work func(pgx.Tx) error) error {
 	if err != nil {
 		return err
 	}
+	if outer, nested := db.(*hookedTx); nested {
+		outer.afterCommit, outer.dead = append(outer.afterCommit, hooked.afterCommit...), append(outer.dead, hooked.dead...)
+		return nil
+	}
 	for _, call := range hooked.afterCommit {
-		if outer, nested := db.(*hookedTx); nested {
-			AfterCommit(outer, call)
-		} else {
-			call()
-		}
+		call()
 	}
 	return nil
 }

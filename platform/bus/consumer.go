@@ -39,6 +39,15 @@ type Consumer[T any] struct {
 // the function panicked: then the items at fault, alone, become dead letters.
 type ApplyFunc[T any] func(ctx context.Context, tx pgx.Tx, lane int, items []T) error
 
+// RecordConsumer returns a consumer whose items are the records themselves.
+func RecordConsumer(topic Topic, apply ApplyFunc[Record]) Consumer[Record] {
+	return Consumer[Record]{
+		Topic: topic, Apply: apply,
+		Decode: func(records []Record, record Record) ([]Record, error) { return append(records, record), nil },
+		Encode: func(record Record) []byte { return record.Value },
+	}
+}
+
 // A subscription is a consumer without its item type.
 type subscription struct {
 	topic     Topic
@@ -86,7 +95,7 @@ func (c Consumer[T]) subscription(b *Bus, fromKafka bool) *subscription {
 	spare := sync.Pool{New: func() any { return new([]T) }}
 	handle := func(ctx context.Context, tx pgx.Tx, lane int, records []Record, sift bool) error {
 		buffer := spare.Get().(*[]T)
-		items, dead := c.decode(slices.Grow(*buffer, len(records)), records)
+		items := c.decode(tx, slices.Grow(*buffer, len(records)), records)
 		defer func() {
 			clear(items)
 			*buffer = items[:0]
@@ -98,7 +107,7 @@ func (c Consumer[T]) subscription(b *Bus, fromKafka bool) *subscription {
 		case len(items) == 0:
 		case sift:
 			err = c.sift(ctx, tx, lane, items, func(item T, reason error) {
-				dead = append(dead, reject{records[len(records)-1].Time, c.Encode(item), reason})
+				Reject(tx, Record{Time: records[len(records)-1].Time, Value: c.Encode(item)}, reason)
 			})
 		default:
 			err = c.Apply(ctx, tx, lane, items)
@@ -106,13 +115,13 @@ func (c Consumer[T]) subscription(b *Bus, fromKafka bool) *subscription {
 		if err != nil {
 			return err
 		}
-		return b.bury(ctx, tx, c.Topic, lane, dead)
+		return b.bury(ctx, tx, c.Topic, lane)
 	}
 	return &subscription{topic: c.Topic, fromKafka: fromKafka, handle: handle, pace: &pace{gather: c.Gather, folds: c.Folds, backlog: b.backlog}}
 }
 
-// decode appends the items of records, and returns those records that have none to give.
-func (c Consumer[T]) decode(items []T, records []Record) (_ []T, dead []reject) {
+// decode appends the items of records, and rejects those records that have none to give.
+func (c Consumer[T]) decode(tx pgx.Tx, items []T, records []Record) []T {
 	for len(records) > 0 {
 		err := catch(func() error {
 			for ; len(records) > 0; records = records[1:] {
@@ -125,10 +134,11 @@ func (c Consumer[T]) decode(items []T, records []Record) (_ []T, dead []reject) 
 			return nil
 		})
 		if err != nil {
-			dead, records = append(dead, reject{records[0].Time, records[0].Value, err}), records[1:]
+			Reject(tx, records[0], err)
+			records = records[1:]
 		}
 	}
-	return items, dead
+	return items
 }
 
 // sift applies items, halving under savepoints around those that can never succeed.

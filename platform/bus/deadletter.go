@@ -39,8 +39,9 @@ type reject struct {
 	reason   error
 }
 
-// bury stores dead letters in the transaction that marks their records done.
-func (b *Bus) bury(ctx context.Context, tx pgx.Tx, topic Topic, lane int, dead []reject) error {
+// bury stores what was rejected in a transaction.
+func (b *Bus) bury(ctx context.Context, tx pgx.Tx, topic Topic, lane int) error {
+	dead := tx.(*hookedTx).dead
 	if len(dead) == 0 {
 		return nil
 	}

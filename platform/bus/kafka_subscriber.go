@@ -31,9 +31,14 @@ func (k *kafkaBroker) subscriber(topic Topic, pace *pace) *kafkaSubscriber {
 
 func (s *kafkaSubscriber) Subscribe(ctx context.Context, _ string) (<-chan *message.Message, error) {
 	config := s.broker.config
+	client := config.sarama()
+	// Sarama reads ahead by a number of records. Ours hold up to half a megabyte, and other programs' one event.
+	if client.ChannelBufferSize = 8; s.topic.Foreign {
+		client.ChannelBufferSize = 2048
+	}
 	var err error
 	s.inner, err = kafka.NewSubscriber(kafka.SubscriberConfig{
-		Brokers: config.Brokers, OverwriteSaramaConfig: config.sarama(),
+		Brokers: config.Brokers, OverwriteSaramaConfig: client,
 		ConsumerGroup: config.Prefix + "." + s.topic.Name,
 		Unmarshaler:   kafka.DefaultMarshaler{}, Tracer: s,
 		NackResendSleep: retryEvery, ReconnectRetrySleep: time.Second,
