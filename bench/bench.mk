@@ -1,7 +1,7 @@
 # go run ./bench -h lists the flags, for example: make bench BENCHFLAGS='-run topic -rounds 5'
 BENCHFLAGS ?=
 
-.PHONY: bench bench-wide bench-tiny
+.PHONY: bench bench-wide bench-soak bench-tiny
 
 bench: tools
 	go run ./bench $(BENCHFLAGS)
@@ -11,6 +11,9 @@ bench-wide: tools
 	for articles in 1000 1000000; do for shape in zipf uniform viral likes channels; do \
 		go run ./bench -run wide -rounds 1 -articles $$articles -shape $$shape $(BENCHFLAGS) || exit; \
 	done; done
+
+bench-soak: tools
+	go run ./bench -run soak -rounds 1 $(BENCHFLAGS)
 
 # Too small to measure anything: it keeps the benchmark working and its contenders counting right.
 bench-tiny: tools

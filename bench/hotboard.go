@@ -20,7 +20,8 @@ const (
 type contender struct {
 	*process
 	results
-	api load.Client // unset if it serves no HTTP
+	api      load.Client // unset if it serves no HTTP
+	database string      // the URL of a full hotboard's
 }
 
 type starter func(context.Context, *trial, *load.Workload) (contender, error)
@@ -37,6 +38,7 @@ func (s setup) start(ctx context.Context, t *trial, w *load.Workload) (contender
 	}
 	api := load.Client{URL: "http://" + address, Key: rand.Text() + rand.Text()}
 	env := []string{"HOTBOARD_LISTEN=" + address, "HOTBOARD_ADMIN_KEY=" + api.Key, "HOTBOARD_DATA_DIR=" + t.folder()}
+	var databaseURL string
 	if s == full {
 		database, err := t.newDatabase(ctx)
 		if err != nil {
@@ -48,7 +50,8 @@ func (s setup) start(ctx context.Context, t *trial, w *load.Workload) (contender
 		if err := t.newTopic(ctx); err != nil {
 			return contender{}, err
 		}
-		env = append(env, "HOTBOARD_PREFIX="+t.name, "HOTBOARD_DATABASE_URL="+database.String(),
+		databaseURL = database.String()
+		env = append(env, "HOTBOARD_PREFIX="+t.name, "HOTBOARD_DATABASE_URL="+databaseURL,
 			"HOTBOARD_REDIS_URL="+t.redis.URL(), "HOTBOARD_KAFKA_BROKERS="+t.kafka.Addr())
 	}
 	p, err := t.start(ctx, env, program, "serve")
@@ -58,7 +61,7 @@ func (s setup) start(ctx context.Context, t *trial, w *load.Workload) (contender
 	if err := p.awaitReady(ctx, api); err != nil {
 		return contender{}, err
 	}
-	return contender{p, apiResults{api}, api}, api.Register(ctx, w)
+	return contender{p, apiResults{api}, api, databaseURL}, api.Register(ctx, w)
 }
 
 // apiResults reads hotboard's results as its users would.

@@ -39,6 +39,7 @@ var comparisons = []comparison{
 	{"streams", compareStreams},
 	{"scale", compareScale},
 	{"wide", timeOperations},
+	{"soak", soak},
 }
 
 type options struct {
@@ -48,6 +49,7 @@ type options struct {
 	only     string
 	setup    setup
 	duration time.Duration
+	soak     time.Duration
 	streams  int
 	timeout  time.Duration
 }
@@ -69,7 +71,7 @@ func parseFlags() (options, error) {
 		names = append(names, c.name)
 	}
 	var o options
-	run := flag.String("run", strings.Join(names, ","), "the comparisons to run")
+	run := flag.String("run", strings.Join(names[:len(names)-1], ","), "the comparisons to run; there is also soak")
 	flag.IntVar(&o.rounds, "rounds", 3, "how often to run each")
 	flag.StringVar(&o.spec.Shape, "shape", "zipf", "the traffic: zipf, uniform, viral, likes or channels")
 	flag.IntVar(&o.spec.Articles, "articles", 100_000, "articles")
@@ -79,6 +81,7 @@ func parseFlags() (options, error) {
 	flag.StringVar(&o.only, "only", "", "run one side of topic, batch and single, to tune it: hotboard or rival")
 	flag.StringVar((*string)(&o.setup), "setup", string(full), "hotboard in freshness, reads, streams and wide: embedded or full")
 	flag.DurationVar(&o.duration, "duration", 5*time.Second, "how long to read flat out, and to watch streams")
+	flag.DurationVar(&o.soak, "soak", 10*time.Minute, "how long soak takes over the events")
 	flag.IntVar(&o.streams, "streams", 5000, "live streams")
 	flag.DurationVar(&o.timeout, "timeout", 30*time.Minute, "when to give up on one round of one comparison")
 	flag.Parse()
@@ -96,8 +99,8 @@ func parseFlags() (options, error) {
 		return o, fmt.Errorf("-setup: %q is not embedded or full", o.setup)
 	case o.spec.Events < 1000:
 		return o, errors.New("-events: must be at least 1000")
-	case o.rounds < 1 || o.streams < 1 || o.duration <= 0:
-		return o, errors.New("-rounds, -streams and -duration: must be above 0")
+	case o.rounds < 1 || o.streams < 1 || o.duration <= 0 || o.soak <= 0:
+		return o, errors.New("-rounds, -streams, -duration and -soak: must be above 0")
 	}
 	return o, nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -51,6 +52,24 @@ var operations = []operation{
 	get("/v1/stats"),
 	get("/v1/articles/a0"),
 	get("/v1/articles/a0/stats"),
+	get("/v1/stats/series?interval=hour"),
+	get("/v1/stats/series?channel=c1"),
+	get("/v1/articles/a0/stats/series"),
+	get("/v1/stats/changes?limit=1000"),
+	get("/v1/counts?article_id=a0&article_id=a1&article_id=a2"),
+	get("/v1/articles?title=no+such+title"),
+	get("/v1/channels"),
+	get("/v1/readers/u1/collection"),
+	get("/v1/boards/hot/articles/a0"),
+	{"Explain the least popular article", 3, func(ctx context.Context, s *site, _ int) error {
+		return s.api.Call(ctx, http.MethodGet, fmt.Sprint("/v1/boards/hot/articles/a", s.workload.Spec.Articles-1), nil, nil)
+	}},
+	{"Preview new weights", 3, write(http.MethodPost, "/v1/boards/hot/preview", map[string]any{"weights": map[string]int{"likes": 9}})},
+	{"Change the formula, until `hot` follows", 4, changeFormula("today_multiplier", "hot", 3)},
+	{"Change the half-life, until `trending` follows", 2, changeFormula("half_life_hours", "trending", 6)},
+	{"Recompute every score", 1, runJob("recompute")},
+	{"Record every board", 1, runJob("snapshot")},
+	{"Erase a reader", 3, write(http.MethodDelete, "/v1/readers/nobody%d", nil)},
 	{"`POST /v1/sync`", 10, func(ctx context.Context, s *site, _ int) error { return s.api.Sync(ctx) }},
 	{"Register an article, until visible", 10, write(http.MethodPut, "/v1/articles/new%d", map[string]string{"title": "New"})},
 	{"Take it down, until visible", 10, write(http.MethodPut, "/v1/articles/new%d", map[string]string{"title": "New", "status": "down"})},
@@ -121,6 +140,42 @@ func editArticles(ctx context.Context, s *site, n int) error {
 		articles[i].Title += fmt.Sprint(", edit ", n)
 	}
 	return write(http.MethodPost, "/v1/articles", map[string]any{"articles": articles})(ctx, s, n)
+}
+
+// changeFormula goes away from a field's default and back in turn, so it must run an even number of times.
+func changeFormula(field, board string, usual int) step {
+	return func(ctx context.Context, s *site, n int) error {
+		if err := s.api.Call(ctx, http.MethodPatch, "/v1/formula", map[string]int{field: usual + 1 - n%2}, nil); err != nil {
+			return err
+		}
+		return s.api.Call(ctx, http.MethodGet, "/v1/boards/"+board, nil, nil)
+	}
+}
+
+// runJob includes the wait for any run that is under way.
+func runJob(name string) step {
+	return func(ctx context.Context, s *site, _ int) error {
+		var run struct {
+			ID            int64
+			Status, Error string
+		}
+		runs := "/v1/jobs/" + name + "/runs"
+		err := s.await(ctx, func() error {
+			if run.ID == 0 {
+				if err := s.api.Call(ctx, http.MethodPost, runs, nil, &run); err != nil {
+					return err
+				}
+			}
+			if err := s.api.Call(ctx, http.MethodGet, fmt.Sprint(runs, "/", run.ID), nil, &run); err != nil || run.Status != "running" {
+				return err
+			}
+			return errors.New("still running")
+		})
+		if err == nil && run.Status != "succeeded" {
+			err = errors.New(run.Error)
+		}
+		return err
+	}
 }
 
 func restart(ctx context.Context, s *site, _ int) (err error) {

@@ -69,8 +69,8 @@ func FuzzProducersRecords(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, value []byte) {
-		for _, parse := range []func(*event, []byte, time.Time) error{parseRecord, parseHeima} {
-			if e := new(event); parse(e, value, fuzzNow) == nil {
+		for _, parse := range []parseFunc{parseRecord, parseHeima} {
+			if e := new(event); parse(&parser{received: fuzzNow}, e, value) == nil {
 				requireStorable(t, *e)
 			}
 		}

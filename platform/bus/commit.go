@@ -10,7 +10,7 @@ import (
 type hookedTx struct {
 	pgx.Tx
 	afterCommit []func()
-	dead []reject
+	dead        []reject
 }
 
 // AfterCommit makes call run once the transaction given to an ApplyFunc has

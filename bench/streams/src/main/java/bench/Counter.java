@@ -66,7 +66,8 @@ final class Counter implements Processor<byte[], byte[], Void, Void> {
     RECORDS.get()[0]++;
     producedAt = record.timestamp();
     Event e = Event.parse(record.value(), context.currentSystemTimeMs());
-    // As in hotboard, an event with its own time needs no key for its id if a slot or a state covers it.
+    // An event with its own time needs no key for its id if a slot or a state covers it.
+    // hotboard spares itself the key only for a slot, so this does a little less work.
     boolean covered = e.timed() && switch (e.type()) {
       case "view" -> e.user() != null;
       case "comment" -> e.comment() != null;
