@@ -1,10 +1,12 @@
 package app
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/hotboard/hotboard/platform/bus"
 )
@@ -20,8 +22,8 @@ type Connections struct {
 }
 
 func (c Connections) check() error {
-	sasl := c.KafkaSASL != ""
-	return must(sasl == (c.KafkaUser != "") && sasl == (c.KafkaPassword != ""),
+	parts := []string{c.KafkaSASL, c.KafkaUser, c.KafkaPassword}
+	return must(cmp.Or(parts...) == "" || !slices.Contains(parts, ""),
 		"kafka-sasl", "must be set together with HOTBOARD_KAFKA_USER and HOTBOARD_KAFKA_PASSWORD")
 }
 

@@ -22,7 +22,7 @@ type eventJSON struct {
 	ArticleID ident.ID  `json:"article_id" example:"\"1302862387124125698\""`
 	UserID    ident.ID  `json:"user_id,omitempty" doc:"The reader. Likes and collections need it." example:"\"reader-7\""`
 	ID        ident.ID  `json:"id,omitempty" doc:"Makes a resend safe: an id counts once for its article." example:"\"0b9d6f3e\""`
-	At        time.Time `json:"at,omitempty" doc:"When it happened; by default, when it is received."`
+	At        time.Time `json:"at,omitzero" doc:"When it happened; by default, when it is received."`
 	CommentID ident.ID  `json:"comment_id,omitempty" doc:"Lets a comment be taken back. An uncomment needs it."`
 }
 

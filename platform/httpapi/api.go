@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"log/slog"
+	"maps"
 	"net/http"
 	"reflect"
 	"strings"
@@ -104,9 +105,7 @@ func (u *unrouted) WriteHeader(status int) {
 func (*unrouted) Write(text []byte) (int, error) { return len(text), nil }
 
 func writeProblem(w http.ResponseWriter, problem *Problem) {
-	for name, values := range problem.GetHeaders() {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), problem.GetHeaders())
 	w.Header().Set("Content-Type", problemType)
 	w.WriteHeader(problem.Status)
 	_ = encode(w, problem) // a client that has left cannot be told

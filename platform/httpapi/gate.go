@@ -54,7 +54,7 @@ func (g *gate) admit(ctx huma.Context, next func(huma.Context)) {
 
 func (g *gate) check(r *http.Request) (caller *Caller, err error) {
 	if g.op.Access == nil {
-		return nil, nil
+		return nil, nil //nolint:nilnil // such a call has no caller
 	}
 	query, malformed := url.ParseQuery(r.URL.RawQuery)
 	if caller, err = g.api.authorize(r, query, g.op.Access); err != nil {

@@ -16,7 +16,7 @@ import (
 const MaxFaults = 20
 
 // A Problem is an error that is safe to show to a client, in the form of RFC 9457.
-type Problem struct {
+type Problem struct { //nolint:errname // the RFC's word, and the name of the schema
 	Title  string  `json:"title" example:"Unprocessable Entity"`
 	Status int     `json:"status" example:"422"`
 	Detail string  `json:"detail" example:"body.events[3].user_id: a like needs it"`

@@ -14,7 +14,7 @@ import (
 func TestCheck(t *testing.T) {
 	t.Parallel()
 	for id, want := range map[string]error{
-		"a": nil, " a/b?c ": nil, "夜行列车": nil, "👩‍💻": nil, strings.Repeat("é", 256): nil,
+		"a": nil, "a/b ?c": nil, "夜行列车": nil, "👩‍💻": nil, strings.Repeat("é", 256): nil,
 		"": errEmpty, strings.Repeat("é", 256) + "a": errLong, "\xff": errUTF8, "a\xc3": errUTF8,
 		"a\x00": errControl, "a\n": errControl, "\x7f": errControl, "\u0085": errControl,
 	} {
