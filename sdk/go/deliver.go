@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"time"
 )
@@ -12,6 +13,9 @@ import (
 // retryFor is well within the hour for which a server is sure to remember an
 // id. Past that hour, a resend could count twice.
 const retryFor = 30 * time.Minute
+
+// warnAfter is how many failures pass in silence. Without a warning, a wrong address would show only after retryFor.
+const warnAfter = 3
 
 // deliver returns when each event is stored or given up.
 func (s *Sender) deliver(ctx context.Context, events []Event, deadline time.Time) {
@@ -41,6 +45,9 @@ func (s *Sender) post(ctx context.Context, events []Event, deadline time.Time) e
 		wait := backoff(failures, err)
 		if time.Until(deadline) < wait {
 			return err
+		}
+		if failures == warnAfter {
+			slog.WarnContext(ctx, "hotboard: cannot deliver events, and keeps trying", "error", err)
 		}
 		if !sleep(ctx, wait) {
 			return fmt.Errorf("%w; the last try: %w", context.Cause(ctx), err)

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -131,6 +133,23 @@ func TestNoRetryThatCannotHelp(t *testing.T) {
 		equal(t, "hotboard: gave up on 1 events", sender.Close(t.Context()).Error())
 		equal(t, status == 429, refused(t, status, sender.causes[0]).RetryAfter == time.Hour)
 	}
+}
+
+// It is not parallel, since it takes over the program's log.
+func TestLastingOutageIsLogged(t *testing.T) {
+	var logged strings.Builder
+	log.SetOutput(&logged)
+	defer log.SetOutput(os.Stderr)
+	tries := 0
+	sender := record(connect(t, func(r *http.Request) (*http.Response, error) {
+		if tries++; tries <= 4 {
+			return proxyPage(http.StatusBadGateway, nil)
+		}
+		return direct(r)
+	}), 0)
+	sender.Send(share(unique()))
+	ok(t, sender.Close(t.Context()))
+	equal(t, 1, strings.Count(logged.String(), "keeps trying"))
 }
 
 func TestOutageFillsTheSenderAndCloseReportsTheRest(t *testing.T) {

@@ -98,6 +98,13 @@ def test_outage_fills_the_sender_and_close_reports_the_rest() -> None:
     assert (len(causes), causes[0], causes[3]) == (4, "the sender is full", "the sender is closed")
 
 
+def test_lasting_outage_is_logged(caplog: pytest.LogCaptureFixture) -> None:
+    outage = [proxy_page(502) for _ in range(4)]
+    with Sender(connect(lambda request: outage.pop() if outage else direct(request))) as sender:
+        sender.send(share(unique()))
+    assert caplog.text.count("keeps trying") == 1
+
+
 def test_callback_that_raises_does_not_stop_the_sender(caplog: pytest.LogCaptureFixture) -> None:
     sender, article = Sender(connect(), on_error=lambda *_: 1 / 0), unique()
     sender.send(share(""))

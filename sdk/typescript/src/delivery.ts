@@ -5,6 +5,8 @@ import { sleep } from "./timers.js";
 
 /** Well within the hour for which a server is sure to remember an id. Past that hour, a resend could count twice. */
 const RETRY_FOR = 30 * 60_000;
+/** How many failures pass in silence. Without a warning, a wrong address would show only after RETRY_FOR. */
+const WARN_AFTER = 3;
 
 export type GiveUp = (events: Event[], error: unknown) => void;
 
@@ -44,6 +46,7 @@ export class Delivery {
       } catch (error) {
         const wait = backoff(failures, error);
         if (!temporary(error) || Date.now() + wait > this.#deadline) throw error;
+        if (failures === WARN_AFTER) console.warn("hotboard: cannot deliver events, and keeps trying:", error);
         await sleep(wait, this.signal);
         // A process that was frozen, as serverless ones are, has slept for much longer.
         if (this.signal.aborted || Date.now() > this.#deadline) throw error;

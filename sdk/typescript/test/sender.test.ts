@@ -99,6 +99,15 @@ test("an outage fills the sender, and close reports the rest", async () => {
   );
 });
 
+test("a lasting outage is logged", async (t) => {
+  const logged = t.mock.method(console, "warn", () => {});
+  let tries = 0;
+  const sender = new Sender(connect(async (url, init) => (++tries <= 4 ? proxyPage(502) : fetch(url, init))));
+  sender.send(share(unique()));
+  assert.equal(await sender.close(), 0);
+  assert.equal(logged.mock.callCount(), 1);
+});
+
 test("a callback that throws does not stop the sender", async (t) => {
   const logged = t.mock.method(console, "error", () => {});
   const [sender, article] = [new Sender(connect(), { onError: () => assert.fail() }), unique()];

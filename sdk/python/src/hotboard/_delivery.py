@@ -1,4 +1,5 @@
 import itertools
+import logging
 import threading
 import time
 from collections.abc import Callable
@@ -9,6 +10,10 @@ from .models import Event
 
 # Well within the hour for which a server is sure to remember an id. Past that hour, a resend could count twice.
 RETRY_FOR = 30 * 60
+# How many failures pass in silence. Without a warning, a wrong address would show only after RETRY_FOR.
+WARN_AFTER = 3
+
+logger = logging.getLogger("hotboard")
 
 GiveUp = Callable[[list[Event], Exception], object]
 
@@ -48,6 +53,8 @@ class Delivery:
                 last, wait = error, backoff(failures, error)
             if not temporary(last) or time.time() + wait > self._deadline:
                 break
+            if failures == WARN_AFTER:
+                logger.warning("hotboard cannot deliver events, and keeps trying: %r", last)
             self._aborted.wait(wait)
         return last
 

@@ -1,6 +1,5 @@
 import atexit
 import json
-import logging
 import os
 import threading
 import uuid
@@ -8,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Self
 
 from ._client import Client
-from ._delivery import Delivery, GiveUp
+from ._delivery import Delivery, GiveUp, logger
 from .models import Event
 
 BATCH_SIZE = 1000
@@ -16,8 +15,6 @@ BATCH_SIZE = 1000
 LINGER = 0.2
 # More than any valid event takes.
 MAX_EVENT_BYTES = 8192
-
-logger = logging.getLogger("hotboard")
 
 
 def log(events: list[Event], error: Exception) -> None:
