@@ -40,6 +40,7 @@ func TestABaselineEntersTotalsOnlyAndIsReplaced(t *testing.T) {
 		term.importBaseline(noon.Add(time.Hour), "200", "0")
 		assert.Equal(t, apptest.Stats{Total: Counts{Views: 202}, Today: Counts{Views: 7}}, h.Stats("a"), "a later baseline holds the 5 views")
 		assert.Equal(t, "a:216", h.Board("hot").String())
+		assert.Zero(t, runJob(t, h.Client, "recompute").Result["repaired_scores"])
 	})
 }
 

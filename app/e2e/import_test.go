@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -203,14 +204,14 @@ func TestABadRowStoresNothing(t *testing.T) {
 	t.Parallel()
 	h, term := startTerminal(t)
 	good := slices.Repeat([]string{past("view", "a", "", yesterday)}, 10_001)
-	file := term.history(append(good, "like,a,,2046-01-01,", "view,1.3E+18,,2046-01-01,", "view,a,,01/02/2046,", "clap,a,,2046-01-01,", "view,a,,,")...)
+	file := term.history(slices.Concat(append(good, "like,a,,2046-01-01,", "view,1.3E+18,,2046-01-01,", "view,a,,01/02/2046,", "view,a,,,"), slices.Repeat([]string{"clap,a,,2046-01-01,"}, 30))...)
 	for _, flag := range []string{"--dry-run", "--dry-run=false"} {
 		assert.Regexp(t, `nothing was imported:
   line 10003: user_id: is required for type like
   line 10004: article_id: "1.3E\+18" is an id that was turned into a number.*
   line 10005: at: "01/02/2046" may have the day or the month first.*
-  line 10006: type: "clap" is not one of hotboard's types.*
-  line 10007: at: is required
+  line 10006: at: is required
+  line 10007, line 10008, line 10009, line 10010, line 10011, and more: type: "clap" is not one of hotboard's types.*
 $`, term.fail("import", "events", file, flag))
 	}
 	assert.Contains(t, term.fail("import", "events", term.history(past("view", "a", "", noon.Add(time.Minute)))), "line 2: at: must be given, and in the past")
@@ -310,11 +311,51 @@ func TestAnErasedReaderLeavesImportsAndDoesNotComeBack(t *testing.T) {
 	assert.Zero(t, rowsIn(t, h, "imported"))
 
 	h.Clock.Advance(day + time.Second)
-	h.Must("POST /v1/jobs/prune/runs", nil)
-	db := h.DB()
-	apptest.Eventually(t, func(c *assert.CollectT) {
-		var left bool
-		require.NoError(c, db.QueryRow(t.Context(), `SELECT EXISTS (SELECT FROM behavior.imports) OR EXISTS (SELECT FROM behavior.import_rows)`).Scan(&left))
-		assert.False(c, left, "an abandoned import goes after a day")
+	runJob(t, h.Client, "prune")
+	assert.Zero(t, rowsIn(t, h, "import_rows")+rowsIn(t, h, "imports"), "an abandoned import goes after a day")
+}
+
+func TestImportsRunBesideEachOtherAndLiveTraffic(t *testing.T) {
+	t.Parallel()
+	h, term := startTerminal(t, "--lanes=2")
+	var rows []string
+	for i := range 15_000 {
+		rows = append(rows, past("view", fmt.Sprint("a", i%5), fmt.Sprint("r", i), yesterday), past("like", fmt.Sprint("a", i%5), fmt.Sprint("r", i), yesterday))
+	}
+	var (
+		imports sync.WaitGroup
+		done    atomic.Int32
+		live    int64
+	)
+	for _, file := range []string{term.history(rows[:24_000]...), term.history(rows[6_000:]...)} {
+		imports.Go(func() {
+			_, notes, status := term.try("import", "events", file)
+			assert.Zero(t, status, notes)
+			done.Add(1)
+		})
+	}
+	defer imports.Wait()
+	for ; done.Load() < 2; live++ {
+		h.Send(Event{Type: "view", ArticleID: fmt.Sprint("a", live%5)})
+		h.Must(fmt.Sprint("DELETE /v1/readers/other-", live), nil)
+	}
+	assert.Equal(t, apptest.Stats{
+		Total: Counts{Views: 15_000 + live, Likes: 15_000}, Today: Counts{Views: live}, Yesterday: Counts{Views: 15_000, Likes: 15_000},
+	}, h.Stats(""))
+}
+
+// One step then changes more periods of one article than fit in a record of Kafka.
+func TestYearsOfOneArticleReachTheBoards(t *testing.T) {
+	apptest.EachShape(t, func(t *testing.T, shape Shape) {
+		h := apptest.Start(t, shape)
+		h.Publish("a")
+		rows := make([]string, 9_999)
+		for i := range rows {
+			rows[i] = past("like", "a", fmt.Sprint("r", i), noon.Add(time.Duration(-1-i)*13*time.Hour))
+		}
+		terminal{t, h.Client}.importEvents(rows...)
+		assert.Equal(t, "a:9999", h.Board("top?period=all&by=likes").String())
+		assert.Equal(t, "a:12", h.Board("top?period=week&by=likes").String())
+		assert.Zero(t, runJob(t, h.Client, "recompute").Result["repaired_scores"])
 	})
 }

@@ -1,16 +1,13 @@
 package transfer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"regexp"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/hotboard/hotboard/app/transfer/table"
 	"github.com/hotboard/hotboard/platform/httpapi"
@@ -42,16 +39,17 @@ type pass[T any] struct {
 	bytes int
 }
 
-// run returns badRows for the file's faults. After the first it only looks for more.
+// run returns *badRows for the file's faults. After the first it only looks for more.
 func (p *pass[T]) run(ctx context.Context, s *source) error {
 	bar := s.to.bar(p.label, s.size)
 	defer bar.Close()
 	rows, err := table.NewReader(io.TeeReader(s.content(), bar), s.fields)
 	if err != nil {
-		return badRows{err}
+		p.faults.add(err)
+		return &p.faults
 	}
 	p.keys = map[string]bool{}
-	for more := true; more && len(p.faults) < httpapi.MaxFaults; {
+	for more := true; more && !p.faults.full(); {
 		if ctx.Err() != nil {
 			return errors.New("interrupted")
 		}
@@ -63,7 +61,7 @@ func (p *pass[T]) run(ctx context.Context, s *source) error {
 			continue
 		}
 		if !errors.Is(err, io.EOF) {
-			p.faults = append(p.faults, err)
+			p.faults.add(err)
 		}
 		fault, inRow := errors.AsType[*table.LineError](err)
 		more = inRow && !fault.Fatal
@@ -71,8 +69,8 @@ func (p *pass[T]) run(ctx context.Context, s *source) error {
 	if err := p.flush(); err != nil {
 		return err
 	}
-	if s.ignored = rows.Ignored(); p.faults != nil {
-		return p.faults
+	if s.ignored = rows.Ignored(); p.faults.any() {
+		return &p.faults
 	}
 	return nil
 }
@@ -84,7 +82,7 @@ func (p *pass[T]) add(row table.Row) error {
 		p.skipped++
 		return nil
 	case err != nil:
-		p.faults = append(p.faults, &table.LineError{Line: row.Line, Err: err})
+		p.faults.add(&table.LineError{Line: row.Line, Err: err})
 		return nil
 	}
 	if len(p.batch) == p.batchSize || p.bytes >= batchBytes || (p.key != nil && p.keys[p.key(item)]) {
@@ -109,7 +107,7 @@ func (p *pass[T]) flush() error {
 	if len(p.batch) == 0 {
 		return nil
 	}
-	err := p.send(p.batch, p.sent, p.dryRun || p.faults != nil)
+	err := p.send(p.batch, p.sent, p.dryRun || p.faults.any())
 	if problem, ok := errors.AsType[*httpapi.Problem](err); ok && problem.Status == http.StatusUnprocessableEntity && problem.Errors != nil {
 		for _, fault := range problem.Errors {
 			match := itemLocation.FindStringSubmatch(fault.Location)
@@ -117,7 +115,7 @@ func (p *pass[T]) flush() error {
 				return err
 			}
 			index, _ := strconv.Atoi(match[1]) // the pattern matched digits
-			p.faults = append(p.faults, &table.LineError{Line: p.lines[index], Err: fmt.Errorf("%s: %s", match[2], fault.Message)})
+			p.faults.add(&table.LineError{Line: p.lines[index], Err: fmt.Errorf("%s: %s", match[2], fault.Message)})
 		}
 	} else if err != nil {
 		return err
@@ -126,22 +124,4 @@ func (p *pass[T]) flush() error {
 	p.batch, p.lines, p.bytes = p.batch[:0], p.lines[:0], 0
 	clear(p.keys)
 	return nil
-}
-
-// badRows are the faults of a file.
-type badRows []error
-
-func (b badRows) Error() string {
-	line := func(err error) int {
-		if fault, ok := errors.AsType[*table.LineError](err); ok {
-			return fault.Line
-		}
-		return 0
-	}
-	sorted := slices.SortedStableFunc(slices.Values(b), func(a, b error) int { return cmp.Compare(line(a), line(b)) })
-	text := errors.Join(sorted[:min(len(b), httpapi.MaxFaults)]...).Error()
-	if len(b) >= httpapi.MaxFaults {
-		text += "\nand maybe more"
-	}
-	return "nothing was imported:\n  " + strings.ReplaceAll(text, "\n", "\n  ")
 }

@@ -51,8 +51,8 @@ func (r *row) text(field string) string {
 var mangledID = regexp.MustCompile(`(?i)^-?(\d[.,]\d+e\+?\d+|\de\+\d+|\d+\.0)$`)
 
 func (r *row) id(field string) string {
-	id := r.text(field)
-	if r.cell(field).Kind == table.Loose && strings.ContainsAny(id, ".,+") && mangledID.MatchString(id) {
+	id, kind := r.text(field), r.cell(field).Kind
+	if (kind == table.Number && !ident.IsInteger([]byte(id))) || (kind == table.Loose && strings.ContainsAny(id, ".,+") && mangledID.MatchString(id)) {
 		r.refuse(field, errors.New("is an id that was turned into a number, and may have lost digits; export the file again with ids as text"))
 	}
 	return id

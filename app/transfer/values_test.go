@@ -74,6 +74,9 @@ func TestAnIDThatWasANumberIsRefused(t *testing.T) {
 		r.id("field")
 		require.NoError(t, r.err, "marked as text, %s is taken", text)
 	}
+	r := rowOf(table.Cell{Text: "1e18", Kind: table.Number})
+	r.id("field")
+	require.ErrorContains(t, r.err, "turned into a number")
 }
 
 func TestCountsAsSpreadsheetsWriteThem(t *testing.T) {

@@ -68,11 +68,26 @@ func (m *Module) post(ctx context.Context, tx pgx.Tx, l *ledger) error {
 		}
 	}
 
-	records, err := bus.PackJSON(l.lane, tallies[1:]) // the site's sorts first
+	records, err := bus.PackJSON(l.lane, inParts(tallies[1:])) // the site's sorts first
 	if err != nil {
 		return err
 	}
 	return m.bus.Stage(ctx, tx, aggregatesTopic, records)
+}
+
+// inParts moves the periods that would not fit in a record to further copies of their aggregates.
+func inParts(aggregates []behaviorevent.Aggregate) []behaviorevent.Aggregate {
+	const maxPeriods = 1000 // of each grain, in under 200 bytes each
+	for i := 0; i < len(aggregates); i++ {
+		a := &aggregates[i]
+		if max(len(a.EarlierDays), len(a.EarlierQuarters)) > maxPeriods {
+			rest, days, quarters := *a, min(len(a.EarlierDays), maxPeriods), min(len(a.EarlierQuarters), maxPeriods)
+			a.EarlierDays, rest.EarlierDays = a.EarlierDays[:days], a.EarlierDays[days:]
+			a.EarlierQuarters, rest.EarlierQuarters = a.EarlierQuarters[:quarters], a.EarlierQuarters[quarters:]
+			aggregates = append(aggregates, rest)
+		}
+	}
+	return aggregates
 }
 
 // addEarlier adds the amounts in the tallies' earlier periods to the stored

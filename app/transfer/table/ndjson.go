@@ -103,7 +103,7 @@ func (r *ndjsonReader) cell() (Cell, error) {
 	case jx.Null:
 		return Cell{}, r.json.Null()
 	case jx.Number:
-		kind = Loose
+		kind = Number
 	default:
 	}
 	raw, err := r.json.Raw()

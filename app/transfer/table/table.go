@@ -31,10 +31,12 @@ type Kind uint8
 
 // The kinds of cell.
 const (
-	// Loose is a plain cell or a JSON number, which a program may have reformatted.
+	// Loose is a plain cell, which a program may have reformatted.
 	Loose Kind = iota
 	// Exact is text that was marked as text: a JSON string, or a cell guarded by an apostrophe.
 	Exact
+	// Number is a number in NDJSON.
+	Number
 	// JSON is an array, an object or a boolean in NDJSON.
 	JSON
 )
