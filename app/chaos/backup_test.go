@@ -71,7 +71,7 @@ func TestARestoreKeepsReadersErasedAndKeysRevoked(t *testing.T) {
 	h.Stop()
 	assert.Contains(t, succeeds(t, h.Site, "restore", "--replace", file), "erasures 3, key revocations 1")
 
-	h = h.Site.Start()
+	h = h.Start()
 	assertErased(t, h.Client, "leaves")
 	assertErased(t, h.Client, "misspelt")
 	assert.Zero(t, number(t, connect(t, h.Site), `SELECT count(*) FROM behavior.imported`))

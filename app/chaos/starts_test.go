@@ -30,7 +30,7 @@ func TestAnOlderBinaryRefusesANewerSchemaUntilItsBackupIsRestored(t *testing.T) 
 
 	fails(t, h.Site, "the schema is version 9999", "serve", "--listen=127.0.0.1:0")
 	succeeds(t, h.Site, "restore", "--replace", file)
-	assert.EqualValues(t, 1, h.Site.Start().Stats("a").Total.Views)
+	assert.EqualValues(t, 1, h.Start().Stats("a").Total.Views)
 }
 
 func TestANewTimeZoneAppliesFromThenOn(t *testing.T) {

@@ -82,7 +82,7 @@ func TestRecreatedTopicsAreReadFromTheirStart(t *testing.T) {
 	for _, name := range []string{"events", "behavior.events", "behavior.aggregates", "article.changes"} {
 		o.remove(name)
 	}
-	h = h.Site.Start()
+	h = h.Start()
 	h.Publish("b")
 	h.Send(apptest.Views("a", 1, now)...)
 	assert.Equal(t, "a:32 b:0", h.Board("hot").String())
@@ -135,7 +135,7 @@ func TestRecordsThatExpiredUnreadAreReportedAndPassed(t *testing.T) {
 	o.produceViews("a", 100)
 	o.expire("events")
 	o.produceViews("a", 8)
-	h = h.Site.Start()
+	h = h.Start()
 	awaitViews(t, h, "a", 12)
 	assert.EqualValues(t, 100, number(t, h.DB(), `SELECT sum(expired) FROM platform.progress`))
 }
@@ -160,7 +160,7 @@ func TestRecomputationRepairsBoardsWhoseUpdatesExpired(t *testing.T) {
 	o.expire("behavior.aggregates")
 	execute(t, db, `ROLLBACK`)
 
-	h = h.Site.Start()
+	h = h.Start()
 	h.Sync()
 	require.Equal(t, "a:3", h.Board("hot").String())
 	recompute(t, h.Client)
