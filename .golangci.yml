@@ -95,7 +95,7 @@ linters:
           allow: [$gostd]
         product:
           list-mode: lax
-          files: ["${base-path}/main.go", "${base-path}/app/**", "${base-path}/modules/**", "!$test"]
+          files: ["${base-path}/main.go", "${base-path}/app/**", "${base-path}/modules/**", "!$test", "!${base-path}/app/apptest/**", "!${base-path}/app/model/**"]
           deny:
             - pkg: github.com/hotboard/hotboard/platform/testenv
               desc: test servers stay out of the binary

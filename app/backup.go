@@ -19,12 +19,6 @@ import (
 	"github.com/hotboard/hotboard/platform/telemetry"
 )
 
-// backupCommands save and restore the embedded database.
-type backupCommands struct {
-	Backup  backupCommand  `cmd:"" help:"Write the embedded database to a new file, also while it is serving."`
-	Restore restoreCommand `cmd:"" help:"Put a backup in the place of the embedded database."`
-}
-
 // onlyEmbedded keeps a forgotten data folder from being taken for the database in use.
 func (s Storage) onlyEmbedded() (embeddedpg.Config, error) {
 	if s.DatabaseURL != "" {

@@ -21,14 +21,15 @@ import (
 type commands struct {
 	Serve       serveCommand       `cmd:"" help:"Migrate the database and serve the API."`
 	Demo        demoCommand        `cmd:"" help:"Serve generated articles and traffic from a throwaway database."`
+	Import      importCommand      `cmd:"" help:"Load a file into a running server."`
+	Export      exportCommand      `cmd:"" help:"Print articles or statistics as CSV or NDJSON."`
+	Backup      backupCommand      `cmd:"" help:"Write the embedded database to a new file, also while it is serving."`
+	Restore     restoreCommand     `cmd:"" help:"Put a backup in the place of the embedded database."`
 	AdminKey    adminKeyCommand    `cmd:"" help:"Make a new admin key, straight in the database, in case all are lost."`
 	DeadLetters deadLettersCommand `cmd:"" help:"List, inspect, replay or discard the records that could not be handled."`
 	Bench       benchCommand       `cmd:"" help:"Load a server that you own and measure it. This writes data."`
 	OpenAPI     openAPICommand     `cmd:"" name:"openapi" help:"Print the OpenAPI document."`
 	Version     versionCommand     `cmd:"" help:"Print the version."`
-
-	Transfer transferCommands `embed:""`
-	Backups  backupCommands   `embed:""`
 }
 
 // A console is where a command prints. Results go to out and logs to err.

@@ -6,13 +6,9 @@ import (
 	"github.com/hotboard/hotboard/app/transfer"
 )
 
-// transferCommands move data between files and a server.
-type transferCommands struct {
-	Import struct {
-		Articles importArticlesCommand `cmd:"" help:"Register the articles in a file, with the counts that they have already."`
-		Events   importEventsCommand   `cmd:"" help:"Count the past events in a file. Nothing counts twice, and the same command resumes."`
-	} `cmd:"" help:"Load a file into a running server."`
-	Export exportCommand `cmd:"" help:"Print articles or statistics as CSV or NDJSON."`
+type importCommand struct {
+	Articles importArticlesCommand `cmd:"" help:"Register the articles in a file, with the counts that they have already."`
+	Events   importEventsCommand   `cmd:"" help:"Count the past events in a file. Nothing counts twice, and the same command resumes."`
 }
 
 type importArticlesCommand struct {

@@ -49,6 +49,7 @@ CREATE TABLE platform.queue (
     id      bigint GENERATED ALWAYS AS IDENTITY,
     at      timestamptz      NOT NULL,
     payload bytea            NOT NULL,
+    span    bytea, -- the trace that the record belongs to, if any
     PRIMARY KEY (topic, lane, id)
 ) WITH (
     autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000,

@@ -88,10 +88,10 @@ func TestABadArticleIsNamedAndItsBatchStoresNothing(t *testing.T) {
 	t.Parallel()
 	h := apptest.Start(t, apptest.OwnDatabase)
 	for article, cause := range map[string]string{
-		`{"id":"b"}`:                  "title",
-		`{"id":"a","title":"again"}`:  "articles[1].id: repeats the id of articles[0]",
-		`{"id":1e18,"title":"t"}`:     "articles[1].id",
-		`{"id":"b","title":"\u0000"}`: "articles[1].title: must not contain a NUL",
+		`{"id":"b"}`:                                                   "title",
+		`{"id":"a","title":"again"}`:                                   "articles[1].id: repeats the id of articles[0]",
+		`{"id":1e18,"title":"t"}`:                                      "articles[1].id",
+		`{"id":"b","title":"\u0000"}`:                                  "articles[1].title: must not contain a NUL",
 		`{"id":"b","title":"t","status":"draft"}`:                      "articles[1].status",
 		`{"id":"b","title":"t","url":"javascript:alert(1)"}`:           "articles[1].url",
 		`{"id":"b","title":"t","published_at":"0001-01-01T00:00:00Z"}`: "articles[1].published_at",

@@ -164,19 +164,19 @@ func TestABadEventIsNamedAndItsBatchStoresNothing(t *testing.T) {
 	t.Parallel()
 	h := apptest.Start(t, apptest.OwnDatabase)
 	for event, cause := range map[string]string{
-		`{"type":"click","article_id":"a"}`:                             "events[1].type: must be view",
-		`{"type":"view"}`:                                               "events[1].article_id: is required",
-		`{"type":"view","article_id":""}`:                               "events[1].article_id: must not be empty",
-		`{"type":"view","article_id":1.3e18}`:                           "events[1].article_id: must be a string, or an integer",
-		`{"type":"view","article_id":"a\u0000"}`:                        "events[1].article_id: must not contain control",
-		`{"type":"view","article_id":"` + "\xff" + `"}`:                 "events[1].article_id: must be valid UTF-8",
+		`{"type":"click","article_id":"a"}`:                               "events[1].type: must be view",
+		`{"type":"view"}`:                                                 "events[1].article_id: is required",
+		`{"type":"view","article_id":""}`:                                 "events[1].article_id: must not be empty",
+		`{"type":"view","article_id":1.3e18}`:                             "events[1].article_id: must be a string, or an integer",
+		`{"type":"view","article_id":"a\u0000"}`:                          "events[1].article_id: must not contain control",
+		`{"type":"view","article_id":"` + "\xff" + `"}`:                   "events[1].article_id: must be valid UTF-8",
 		`{"type":"view","article_id":"` + strings.Repeat("a", 513) + `"}`: "events[1].article_id: must be at most 512 bytes",
-		`{"type":"like","article_id":"a"}`:                              "events[1].user_id: is required",
-		`{"type":"uncomment","article_id":"a"}`:                         "events[1].comment_id: is required",
-		`{"type":"view","article_id":"a","at":"yesterday"}`:             "events[1].at: must be an RFC 3339 time",
-		`{"type":"view","article_id":"a","at":"1969-12-31T23:59:59Z"}`:  "events[1].at: must not be before 1970",
-		`{"type":"view","article_id":"a","at":"2046-03-14T12:05:01Z"}`:  "events[1].at: must not be more than 5 minutes ahead",
-		`{"type":"view","article_id":"a","userId":"r"}`:                 "events[1].userId: unknown field",
+		`{"type":"like","article_id":"a"}`:                                "events[1].user_id: is required",
+		`{"type":"uncomment","article_id":"a"}`:                           "events[1].comment_id: is required",
+		`{"type":"view","article_id":"a","at":"yesterday"}`:               "events[1].at: must be an RFC 3339 time",
+		`{"type":"view","article_id":"a","at":"1969-12-31T23:59:59Z"}`:    "events[1].at: must not be before 1970",
+		`{"type":"view","article_id":"a","at":"2046-03-14T12:05:01Z"}`:    "events[1].at: must not be more than 5 minutes ahead",
+		`{"type":"view","article_id":"a","userId":"r"}`:                   "events[1].userId: unknown field",
 		`7`: "events[1]: must be an object",
 	} {
 		h.Refused(http.StatusUnprocessableEntity, "POST /v1/events", `{"events":[{"type":"view","article_id":"good"},`+event+`]}`, cause)

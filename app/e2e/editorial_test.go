@@ -137,11 +137,11 @@ func TestNonsenseRulesAndFormulasAreNamed(t *testing.T) {
 	t.Parallel()
 	h := apptest.Start(t, apptest.OwnDatabase)
 	for body, cause := range map[string]string{
-		`{"kind":"pin","article_id":"a","position":0}`:      "body.position",
-		`{"kind":"pin","position":1}`:                       "body.article_id: is required",
-		`{"kind":"boost","article_id":"a","factor":-1}`:     "body.factor",
-		`{"kind":"exclude","article_id":"a","factor":2}`:    "body.factor: does not belong",
-		`{"kind":"exclude","article_id":"a","board":"new"}`: "body.board",
+		`{"kind":"pin","article_id":"a","position":0}`:                            "body.position",
+		`{"kind":"pin","position":1}`:                                             "body.article_id: is required",
+		`{"kind":"boost","article_id":"a","factor":-1}`:                           "body.factor",
+		`{"kind":"exclude","article_id":"a","factor":2}`:                          "body.factor: does not belong",
+		`{"kind":"exclude","article_id":"a","board":"new"}`:                       "body.board",
 		`{"kind":"exclude","article_id":"a","expires_at":"2000-01-01T00:00:00Z"}`: "body.expires_at",
 	} {
 		h.Refused(http.StatusUnprocessableEntity, "POST /v1/rules", body, cause)

@@ -55,7 +55,7 @@ func (b *Bus) apply(ctx context.Context, s *subscription, w window, sift bool) e
 		claim = func(tx pgx.Tx) ([]Record, error) { return claimOffsets(ctx, tx, b.kafka.name(s.topic), w) }
 	}
 	return transact(ctx, b.db, func(tx pgx.Tx) error {
-		if err := LockLane(ctx, tx, s.topic, w.lane); err != nil {
+		if err := lockLane(ctx, tx, s.topic, w.lane); err != nil {
 			return err
 		}
 		records, err := claim(tx)
@@ -66,8 +66,8 @@ func (b *Bus) apply(ctx context.Context, s *subscription, w window, sift bool) e
 	})
 }
 
-// LockLane keeps a topic's consumer away from a lane until tx ends.
-func LockLane(ctx context.Context, tx pgx.Tx, topic Topic, lane int) error {
+// lockLane keeps a topic's consumer away from a lane until tx ends.
+func lockLane(ctx context.Context, tx pgx.Tx, topic Topic, lane int) error {
 	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext($1), $2)`, "hotboard:"+topic.Name, lane); err != nil {
 		return fmt.Errorf("lock lane %d of %s: %w", lane, topic.Name, err)
 	}

@@ -1,2 +1,0 @@
--- +goose Up
-ALTER TABLE platform.queue ADD span bytea;
