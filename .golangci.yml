@@ -116,6 +116,9 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+    thelper:
+      test:
+        begin: false # it takes the bodies given to EachShape for helpers
 
   exclusions:
     presets: [std-error-handling]

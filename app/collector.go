@@ -6,7 +6,7 @@ import (
 )
 
 // headroom is never touched, so it takes no memory; the collector counts it all the same.
-var headroom []byte
+var headroom []byte //nolint:unused // it only has to exist
 
 // paceCollector lets garbage reach 50 MB plus a fifth of the live heap,
 // unless GOGC or GOMEMLIMIT is set. Go's default of one whole heap suits neither end:

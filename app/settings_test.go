@@ -2,7 +2,6 @@ package app
 
 import (
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,6 +19,6 @@ func TestTheManualHasEverySettingWithItsDefault(t *testing.T) {
 		if flag.Default != "" {
 			row += "`" + flag.Default + "`"
 		}
-		assert.True(t, strings.Contains(string(manual), row), "docs/configuration.md lacks %s", row)
+		assert.Contains(t, string(manual), row, "docs/configuration.md lacks %s", row)
 	}
 }

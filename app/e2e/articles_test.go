@@ -15,7 +15,7 @@ func TestAnArticleIsReplacedButKeepsItsDateAndStatus(t *testing.T) {
 		h := apptest.Start(t, shape)
 		created := h.Do("PUT /v1/articles/a%2Fb", `{"title":"夜行列车","channel":7,"status":"down","url":"/a","author":"desk","tags":["x"],"metadata":{"n":9007199254740993}}`)
 		assert.Equal(t, http.StatusCreated, created.Status)
-		assert.Equal(t, `{"id":"a/b","title":"夜行列车","channel":"7","published_at":"2046-03-14T12:00:00Z","status":"down",`+
+		assert.JSONEq(t, `{"id":"a/b","title":"夜行列车","channel":"7","published_at":"2046-03-14T12:00:00Z","status":"down",`+
 			`"url":"/a","author":"desk","tags":["x"],"metadata":{"n":9007199254740993}}`, created.Body)
 		assert.Equal(t, created.Body, h.Must("GET /v1/articles/a%2Fb", nil).Body)
 

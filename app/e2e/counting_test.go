@@ -80,7 +80,7 @@ func TestOneLikeSentToTwoReplicasAtOnceCountsOnce(t *testing.T) {
 				for i := range 3 {
 					sends.Go(func() {
 						response, err := replicas[i%2].Try("POST /v1/events", events)
-						assert.NoError(t, err)
+						assert.NoError(t, err) //nolint:testifylint // not the test's goroutine
 						assert.Equal(t, http.StatusAccepted, response.Status)
 					})
 				}

@@ -18,7 +18,7 @@ import (
 var seeds = flag.Int("seeds", 2, "how many random histories the property test plays")
 
 // Every shape plays the same histories against one model, so all give the same answers.
-func TestRandomHistoriesMatchTheModel(t *testing.T) {
+func TestRandomHistoriesMatchTheModel(t *testing.T) { //nolint:tparallel // EachShape sees to it
 	t.Parallel()
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed-", seed), func(t *testing.T) {

@@ -29,7 +29,7 @@ func openStream(t *testing.T, c apptest.Client, query string) boardStream {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.URL+"/v1/boards/hot/stream?"+query, nil)
 	require.NoError(t, err)
 	request.Header.Set("Authorization", "Bearer "+c.Key)
-	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // by the cleanup
+	response, err := http.DefaultClient.Do(request)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = response.Body.Close() })
 	require.Equal(t, "text/event-stream", response.Header.Get("Content-Type"))

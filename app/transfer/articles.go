@@ -80,7 +80,7 @@ func (o Articles) Import(ctx context.Context, c *Client, to Console) error {
 		to.printf("Dry run: %d articles are fine. Nothing was stored.\n", reading.sent)
 		return nil
 	}
-	if err = storing.run(ctx, s); errors.As(err, new(*badRows)) {
+	if err = storing.run(ctx, s); errors.As(err, new(*fileError)) {
 		err = errors.New("the file changed while it was stored")
 	}
 	if err != nil {

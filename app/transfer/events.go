@@ -86,7 +86,7 @@ func (o Events) Import(ctx context.Context, c *Client, to Console) error {
 	if run.Received > 0 {
 		to.printf("Resuming: the server has %d events, and has processed %d.\n", run.Received, run.Processed)
 	}
-	if err = reading.run(ctx, s); errors.As(err, new(*badRows)) {
+	if err = reading.run(ctx, s); errors.As(err, new(*fileError)) {
 		return errors.Join(err, c.call(ctx, "DELETE "+run.path, nil, nil))
 	} else if err == nil {
 		s.printNotes()

@@ -14,8 +14,8 @@ import (
 // linesOfFault is how many lines are named for one fault.
 const linesOfFault = 5
 
-// badRows are the faults of a file. One that is in every row takes one place, and hides no other.
-type badRows struct{ faults []fault }
+// A fileError holds the faults of a file. One that is in every row takes one place, and hides no other.
+type fileError struct{ faults []fault }
 
 type fault struct {
 	cause string
@@ -23,28 +23,28 @@ type fault struct {
 	lines []int
 }
 
-func (b *badRows) any() bool  { return len(b.faults) > 0 }
-func (b *badRows) full() bool { return len(b.faults) == httpapi.MaxFaults }
+func (e *fileError) any() bool  { return len(e.faults) > 0 }
+func (e *fileError) full() bool { return len(e.faults) == httpapi.MaxFaults }
 
-func (b *badRows) add(err error) {
+func (e *fileError) add(err error) {
 	found := fault{cause: err.Error()}
 	if inRow, ok := errors.AsType[*table.LineError](err); ok {
 		found = fault{inRow.Err.Error(), []int{inRow.Line}}
 	}
-	switch i := slices.IndexFunc(b.faults, func(f fault) bool { return f.cause == found.cause }); {
-	case i < 0 && !b.full():
-		b.faults = append(b.faults, found)
-	case i >= 0 && len(b.faults[i].lines) <= linesOfFault:
-		b.faults[i].lines = append(b.faults[i].lines, found.lines...)
+	switch i := slices.IndexFunc(e.faults, func(f fault) bool { return f.cause == found.cause }); {
+	case i < 0 && !e.full():
+		e.faults = append(e.faults, found)
+	case i >= 0 && len(e.faults[i].lines) <= linesOfFault:
+		e.faults[i].lines = append(e.faults[i].lines, found.lines...)
 	}
 }
 
-func (b *badRows) Error() string {
+func (e *fileError) Error() string {
 	text := []string{"nothing was imported:"}
-	for _, f := range slices.SortedStableFunc(slices.Values(b.faults), func(a, b fault) int { return slices.Compare(a.lines, b.lines) }) {
+	for _, f := range slices.SortedStableFunc(slices.Values(e.faults), func(a, b fault) int { return slices.Compare(a.lines, b.lines) }) {
 		text = append(text, f.String())
 	}
-	if b.full() {
+	if e.full() {
 		text = append(text, "and maybe more")
 	}
 	return strings.Join(text, "\n  ")

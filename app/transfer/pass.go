@@ -31,7 +31,7 @@ type pass[T any] struct {
 	dryRun bool
 
 	sent, skipped int64
-	faults        badRows
+	faults        fileError
 
 	batch []T
 	lines []int
@@ -39,7 +39,7 @@ type pass[T any] struct {
 	bytes int
 }
 
-// run returns *badRows for the file's faults. After the first it only looks for more.
+// run returns *fileError for the file's faults. After the first it only looks for more.
 func (p *pass[T]) run(ctx context.Context, s *source) error {
 	bar := s.to.bar(p.label, s.size)
 	defer bar.Close()
@@ -83,7 +83,7 @@ func (p *pass[T]) add(row table.Row) error {
 		return nil
 	case err != nil:
 		p.faults.add(&table.LineError{Line: row.Line, Err: err})
-		return nil
+		return nil //nolint:nilerr // it is reported with the others
 	}
 	if len(p.batch) == p.batchSize || p.bytes >= batchBytes || (p.key != nil && p.keys[p.key(item)]) {
 		if err := p.flush(); err != nil {

@@ -30,7 +30,7 @@ type Fields struct {
 	URL         httpapi.Text        `json:"url,omitempty" maxLength:"2048" doc:"An http or https URL, or a path." example:"https://news.example/night-trains"`
 	Author      httpapi.Text        `json:"author,omitempty" maxLength:"512" example:"Travel desk"`
 	Tags        []ident.ID          `json:"tags,omitempty" maxItems:"64"`
-	Metadata    metadata            `json:"metadata,omitempty" doc:"Any object of up to 8 KiB, returned with the article to every key."`
+	Metadata    metadata            `json:"metadata,omitzero" doc:"Any object of up to 8 KiB, returned with the article to every key."`
 }
 
 // A draft is an article as a client sent it.

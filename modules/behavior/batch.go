@@ -64,7 +64,7 @@ func (b batch) split() []batch {
 
 // encode returns the batch as a dead letter. It has no source, since its lane
 // may have passed its position by the time it is replayed.
-func (b batch) encode() []byte { return append(appendHeader(nil, "", 0, b.count), b.body...) }
+func (b batch) encode() []byte { return append(header("", 0, b.count), b.body...) }
 
 // decodeRecord appends the events of a lane's record.
 func decodeRecord(events []event, record bus.Record) ([]event, error) {

@@ -29,7 +29,7 @@ func TestTheRecordFormatNeverChanges(t *testing.T) {
 		action: turnOn, signal: behaviorevent.Comments, received: 10, at: 7, source: "s", position: 9,
 		article: []byte("a"), reader: []byte("r"), id: []byte("i"), comment: []byte("c"),
 	}
-	assert.Equal(t, record, string(appendEvent(appendHeader(nil, "s", 7, 1), &want, 2)))
+	assert.Equal(t, record, string(appendEvent(header("s", 7, 1), &want, 2)))
 	events, err := decodeRecord(nil, bus.Record{Value: []byte(record)})
 	require.NoError(t, err)
 	assert.Equal(t, []event{want}, events)

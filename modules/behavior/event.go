@@ -47,8 +47,8 @@ type event struct {
 // not depend on its neighbours, so requests share a record by concatenation.
 const recordFormat = 1
 
-func appendHeader(b []byte, source string, firstPosition int64, count int) []byte {
-	b = appendBytes(append(b, recordFormat), []byte(source))
+func header(source string, firstPosition int64, count int) []byte {
+	b := appendBytes([]byte{recordFormat}, []byte(source))
 	return binary.AppendVarint(binary.AppendVarint(b, firstPosition), int64(count))
 }
 
@@ -65,7 +65,7 @@ func appendBytes(b, value []byte) []byte {
 }
 
 // encodeEvent returns a record of one event, without a source.
-func encodeEvent(e event) []byte { return appendEvent(appendHeader(nil, "", 0, 1), &e, 0) }
+func encodeEvent(e event) []byte { return appendEvent(header("", 0, 1), &e, 0) }
 
 func (e *event) valid() bool {
 	return e.action <= erase && e.signal <= behaviorevent.Shares && (len(e.article) == 0) == (e.action == erase)

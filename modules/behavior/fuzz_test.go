@@ -79,7 +79,7 @@ func FuzzProducersRecords(f *testing.F) {
 
 func FuzzPackedRecord(f *testing.F) {
 	f.Add(encodeEvent(event{action: turnOn, at: 1, received: 2, article: []byte("a"), reader: []byte("r")}))
-	f.Add(appendHeader(nil, "source", 7, 1<<40))
+	f.Add(header("source", 7, 1<<40))
 	f.Fuzz(func(t *testing.T, value []byte) {
 		events, _ := decodeRecord(nil, bus.Record{Value: value})
 		for _, e := range events {

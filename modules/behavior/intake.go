@@ -77,7 +77,7 @@ func (in *intake) join(ctx context.Context, p *parcel) (*flush, error) {
 	in.next.causes.Add(ctx)
 	if !in.flushing {
 		in.flushing = true
-		go in.drain()
+		go in.drain() //nolint:gosec // a flush outlives the request that began it
 	}
 	return in.next, nil
 }

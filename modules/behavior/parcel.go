@@ -57,7 +57,7 @@ func (p *parcel) records(source string, first int64) []bus.Outgoing {
 	for lane, pieces := range p.lanes {
 		position := first
 		for _, piece := range pieces {
-			records = append(records, bus.Outgoing{Lane: lane, Value: append(appendHeader(nil, source, position, piece.count), piece.body...)})
+			records = append(records, bus.Outgoing{Lane: lane, Value: append(header(source, position, piece.count), piece.body...)})
 			position += piece.span
 		}
 	}

@@ -65,7 +65,7 @@ func (m *Module) listFormulas(ctx context.Context, page *httpapi.Page) (*httpapi
 }
 
 type formulaChange struct {
-	Weights         weightsChange `json:"weights,omitempty"`
+	Weights         weightsChange `json:"weights,omitzero"`
 	TodayMultiplier *float64      `json:"today_multiplier,omitempty" doc:"From 1 to 1,000."`
 	MaxAgeHours     *float64      `json:"max_age_hours,omitempty" doc:"From 0.25 to 87,600."`
 	HalfLifeHours   *float64      `json:"half_life_hours,omitempty" doc:"From 0.25 to 48." example:"3"`

@@ -104,9 +104,9 @@ func (m *Module) RecomputeIfStale(ctx context.Context) error {
 }
 
 func (m *Module) repairArticles(ctx context.Context, ids postgres.Range, articles []articleevent.Article, version int64) (repaired int64, err error) {
-	changes, known := make([]articleevent.Change, len(articles)), make([]string, len(articles))
+	changes, known := make([]articleevent.Change, 0, len(articles)), make([]string, len(articles))
 	for i := range articles {
-		changes[i], known[i] = articleevent.Change{ID: articles[i].ID, Version: version, Article: &articles[i]}, articles[i].ID
+		changes, known[i] = append(changes, articleevent.Change{ID: articles[i].ID, Version: version, Article: &articles[i]}), articles[i].ID
 	}
 	ghosts, err := postgres.Select(ctx, m.DB, func(c *articleevent.Change) []any { return []any{&c.ID, &c.Version} },
 		`SELECT id, $4::bigint FROM hotness.articles WHERE id > $1 AND id <= $2 AND document IS NOT NULL AND id <> ALL ($3)`, ids.After, ids.Through, known, version)

@@ -133,9 +133,9 @@ func (v view) scoreTop(s *scoring, period, by string) {
 	case "month":
 		first = today - (daysInMonth - 1)
 	case "1h":
-		grain, first = "quarter", quarter-int32(time.Hour/behaviorevent.QuarterHour)
+		grain, first = "quarter", quarter-int32(time.Hour/behaviorevent.QuarterLength)
 	case "24h":
-		grain, first = "quarter", quarter-int32(24*time.Hour/behaviorevent.QuarterHour)
+		grain, first = "quarter", quarter-int32(24*time.Hour/behaviorevent.QuarterLength)
 	}
 	s.args["first"], s.args["last"] = first, last
 	s.active += ` AND s.` + grain + ` >= @first`

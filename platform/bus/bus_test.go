@@ -112,7 +112,7 @@ func (r *rig) drain() (stored string, dead []string) {
 	ctx, cancel := context.WithTimeout(r.t.Context(), 3*time.Minute)
 	done := make(chan error)
 	go func() { done <- r.Run(ctx) }()
-	assert.NoError(r.t, r.Sync(ctx))
+	require.NoError(r.t, r.Sync(ctx))
 	cancel()
 	require.NoError(r.t, <-done)
 	require.NoError(r.t, r.db.QueryRow(r.t.Context(), `SELECT (SELECT string_agg(word, ' ' ORDER BY n) FROM words),

@@ -99,13 +99,13 @@ func readWindow(msg *message.Message, now time.Time) window {
 
 // pieces cuts a window into smaller ones of about size bytes.
 func (w window) pieces(size int) (pieces []window) {
-	for rest := w.records; len(rest) > 0; {
+	for rest, from := w.records, w.from; len(rest) > 0; {
 		n := 0
 		for bytes := 0; n < len(rest) && bytes < size; n++ {
 			bytes += len(rest[n].Value)
 		}
-		w.records, rest = rest[:n], rest[n:]
-		pieces, w.from = append(pieces, w), w.records[n-1].Offset+1
+		pieces = append(pieces, window{lane: w.lane, topicID: w.topicID, from: from, records: rest[:n]})
+		rest, from = rest[n:], rest[n-1].Offset+1
 	}
 	return pieces
 }

@@ -118,8 +118,8 @@ func TestColumnsCanBeMapped(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"b|a|"}, rows)
 
-	_, err = read(file, map[string]string{"article_id": "id", "title": "nmae"})
-	require.ErrorContains(t, err, `there is no column "nmae"`)
+	_, err = read(file, map[string]string{"article_id": "id", "title": "heading"})
+	require.ErrorContains(t, err, `there is no column "heading"`)
 	_, err = read(file, map[string]string{"article": "id"})
 	require.ErrorContains(t, err, `there is no field "article"`)
 }

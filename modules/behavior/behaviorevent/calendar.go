@@ -2,11 +2,11 @@ package behaviorevent
 
 import "time"
 
-// QuarterHour is the finest period in which counts are kept.
-const QuarterHour = 15 * time.Minute
+// QuarterLength is the finest period in which counts are kept.
+const QuarterLength = 15 * time.Minute
 
 const (
-	quarterSeconds = int64(QuarterHour / time.Second)
+	quarterSeconds = int64(QuarterLength / time.Second)
 	daySeconds     = 24 * 60 * 60
 )
 
