@@ -103,7 +103,7 @@ func (a *App) connect(ctx context.Context) error {
 		return err
 	}
 	a.bus, err = bus.New(bus.Config{
-		DB: db.Pool, Lanes: s.Lanes, Kafka: bus.KafkaConfig{Brokers: s.KafkaBrokers, Prefix: s.Prefix, Security: security},
+		DB: db.Pool, Lanes: s.Lanes, Kafka: bus.KafkaConfig{Brokers: s.KafkaBrokers, Prefix: s.Prefix, Installation: installation.ID, Security: security},
 		Now: a.now, Logger: a.logger, Telemetry: a.telemetry,
 	})
 	if err != nil {
@@ -176,7 +176,10 @@ func (l listing) Listed(ctx context.Context, ids []string) map[string]bool {
 
 // prepare does what must be done before the first request.
 func (a *App) prepare(ctx context.Context) (err error) {
-	if err := a.bus.Prepare(); err != nil {
+	if err := a.bus.Prepare(ctx); err != nil {
+		if _, taken := errors.AsType[*bus.TakenError](err); taken {
+			return badSetting("prefix", err)
+		}
 		return badSetting("kafka-brokers", err)
 	}
 	if err := a.hotness.RecomputeIfStale(ctx); err != nil {

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"sync"
 
 	"github.com/hotboard/hotboard/platform/bus"
@@ -81,9 +80,7 @@ func (a *App) status(ctx context.Context) status {
 		s.Warnings = append(s.Warnings, "the lag could not be read; the server's log has the cause")
 	}
 	for _, stage := range s.Stages {
-		if stage.Expired > 0 {
-			s.Warnings = append(s.Warnings, fmt.Sprintf("%d records of %s expired before they were read", stage.Expired, stage.Topic))
-		}
+		s.Warnings = append(s.Warnings, stage.Warnings()...)
 	}
 	return s
 }

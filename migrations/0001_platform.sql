@@ -66,8 +66,12 @@ CREATE TABLE platform.progress (
     lane        integer NOT NULL,
     topic_id    text    NOT NULL,
     next_offset bigint  NOT NULL,
-    -- Records that Kafka dropped before they were read.
+    moved_at    timestamptz NOT NULL DEFAULT now(),
+    -- The offset at which Kafka went on, each time that it lost the partition's end.
+    epochs      bigint[],
+    -- Records that Kafka dropped before they were read, and when that was last found.
     expired     bigint  NOT NULL DEFAULT 0,
+    expired_at  timestamptz,
     PRIMARY KEY (topic, lane)
 ) WITH (fillfactor = 20);
 

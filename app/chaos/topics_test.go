@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -138,6 +139,7 @@ func TestRecordsThatExpiredUnreadAreReportedAndPassed(t *testing.T) {
 	h = h.Start()
 	awaitViews(t, h, "a", 12)
 	assert.EqualValues(t, 100, number(t, h.DB(), `SELECT sum(expired) FROM platform.progress`))
+	assert.Regexp(t, `hotboard_expired_timestamp_seconds{topic="events"} [1-9]`, h.Must("GET /metrics", nil).Body)
 }
 
 func TestRecomputationRepairsBoardsWhoseUpdatesExpired(t *testing.T) {
@@ -165,4 +167,55 @@ func TestRecomputationRepairsBoardsWhoseUpdatesExpired(t *testing.T) {
 	require.Equal(t, "a:3", h.Board("hot").String())
 	recompute(t, h.Client)
 	assert.Equal(t, "a:15", h.Board("hot").String())
+}
+
+// Raising the positions leaves what reading 100 more records would have, had Kafka then lost them.
+func TestEventsAfterKafkaLostItsTailCountOnceAlsoAfterARestore(t *testing.T) {
+	t.Parallel()
+	site := apptest.NewSite(t, apptest.Full)
+	dump, o := ownPostgres(t, site), newOperator(t, site)
+	h, db := site.Start(), site.DB()
+	file := filepath.Join(t.TempDir(), "before.dump")
+	dump("pg_dump", "--format=custom", "--file", file)
+	o.produceViews("a", 4)
+	o.produceViews("b", 4)
+	awaitRelay(t, site, o.client)
+	h.Sync()
+	h.Stop()
+
+	execute(t, db, `UPDATE platform.progress SET next_offset = next_offset + 100 WHERE topic = '`+o.topic("events")+`';
+		UPDATE behavior.sources SET position = position + 100`)
+	h = site.Start()
+	awaitRelay(t, site, o.client)
+	o.produceViews("a", 8)
+	awaitViews(t, h, "a", 12)
+	h.Stop()
+
+	ownPostgres(t, site)("pg_restore", "--single-transaction", "--no-owner", file)
+	h = site.Start()
+	o.produceViews("a", 4)
+	awaitRelay(t, site, o.client)
+	h.Sync()
+	assert.EqualValues(t, 16, h.Stats("a").Total.Views)
+	assert.EqualValues(t, 4, h.Stats("b").Total.Views)
+}
+
+func TestAnotherDatabaseGetsThePrefixOnlyOnPurpose(t *testing.T) {
+	t.Parallel()
+	h := apptest.Start(t, apptest.Full)
+	o, other := newOperator(t, h.Site), apptest.NewSite(t, apptest.Full)
+	refused := func(site *apptest.Site) {
+		out, err := hotboard(t, append([]string{"serve"}, site.Flags()...)...)
+		require.Error(t, err)
+		assert.Contains(t, out, "HOTBOARD_PREFIX")
+		assert.Contains(t, out, "delete the topic "+o.topic("installation"))
+	}
+	other.Prefix = h.Prefix
+	refused(other)
+	h.Send(apptest.Views("a", 3, now)...)
+	h.Stop()
+
+	o.remove("installation")
+	awaitViews(t, other.Start(), "a", 3)
+	refused(h.Site)
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/zeebo/xxh3"
 	"go.opentelemetry.io/otel/trace"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/hotboard/hotboard/platform/telemetry"
 )
@@ -72,6 +73,8 @@ type Bus struct {
 	queue   *queue
 	kafka   *kafkaBroker // nil if PostgreSQL carries everything
 	router  *message.Router
+	// publishers keeps half of the pool from transactions that wait for Kafka, so that reads outlast its outage.
+	publishers *semaphore.Weighted
 	// subscriptions are in the order of Consume, which is the order in which data flows.
 	subscriptions []*subscription
 }
@@ -81,6 +84,7 @@ func New(cfg Config) (*Bus, error) {
 	b := &Bus{
 		db: cfg.DB, lanes: cfg.Lanes, logger: cfg.Logger, tracer: cfg.Telemetry.Tracer, metrics: newMetrics(cfg.Telemetry.Metrics),
 		backlog: &backlog{behind: map[any]time.Time{}}, queue: newQueue(cfg.DB, cfg.Now, cfg.Logger),
+		publishers: semaphore.NewWeighted(int64(max(cfg.DB.Config().MaxConns/2, 1))),
 	}
 	var err error
 	if b.router, err = b.newRouter(); err != nil {
@@ -124,8 +128,15 @@ func (b *Bus) Enqueue(ctx context.Context, tx pgx.Tx, topic Topic, records []Out
 	return b.queue.insert(ctx, tx, topic.Name, records)
 }
 
-// Prepare creates the Kafka topics that are missing.
-func (b *Bus) Prepare() error {
+// Prepare creates the Kafka topics that are missing, or returns a [*TakenError].
+// Without Kafka, it takes back what an earlier start left waiting for it.
+func (b *Bus) Prepare(ctx context.Context) error {
+	if b.kafka == nil {
+		return b.emptyOutbox(ctx)
+	}
+	if err := b.kafka.claim(ctx); err != nil {
+		return err
+	}
 	for _, s := range b.subscriptions {
 		if s.fromKafka {
 			if err := b.kafka.ensureTopic(s.topic, b.lanesOf(s.topic)); err != nil {

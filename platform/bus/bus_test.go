@@ -44,7 +44,7 @@ func eachTransport(t *testing.T, test func(t *testing.T, r *rig)) {
 			t.Parallel()
 			config := Config{Lanes: 2, Now: time.Now, Logger: slog.New(slog.DiscardHandler)}
 			if transport == "kafka" {
-				config.Kafka = KafkaConfig{Brokers: testenv.Kafka(t), Prefix: testenv.Name(t)}
+				config.Kafka = KafkaConfig{Brokers: testenv.Kafka(t), Prefix: testenv.Name(t), Installation: "test"}
 			}
 			test(t, newRig(t, config))
 		})
@@ -80,7 +80,7 @@ func newRig(t *testing.T, config Config) *rig {
 			return append(items, string(record.Value)), nil
 		},
 	})
-	require.NoError(t, r.Prepare())
+	require.NoError(t, r.Prepare(ctx))
 	return r
 }
 
@@ -164,7 +164,7 @@ func TestAWindowCommittedAndNeverAcknowledgedIsNotAppliedAgain(t *testing.T) {
 			ends, err := r.kafka.ends(r.kafka.name(words))
 			require.NoError(t, err)
 			topicID = ends.topicID
-			first, err = r.kafka.resume(ctx, r.kafka.name(words), topicID, 0)
+			first, err = r.kafka.resume(ctx, r.kafka.name(words), topicID, 0, nil)
 			require.NoError(t, err)
 		}
 		w := s.pace.begin(0, topicID, first)

@@ -52,6 +52,8 @@ func RecordConsumer(topic Topic, apply ApplyFunc[Record]) Consumer[Record] {
 type subscription struct {
 	topic     Topic
 	fromKafka bool
+	// publishes says that it may wait for Kafka inside its transaction, as forwarders and relays do.
+	publishes bool
 	pace      *pace
 	// handle applies new records; with sift, it isolates the items that fail.
 	handle func(ctx context.Context, tx pgx.Tx, lane int, records []Record, sift bool) error
@@ -64,9 +66,13 @@ func Consume[T any](b *Bus, c Consumer[T]) {
 		return
 	}
 	if b.kafka != nil && !c.Topic.Foreign {
-		b.subscribe(forwarder(b, c.Topic).subscription(b, false))
+		forward := forwarder(b, c.Topic).subscription(b, false)
+		forward.publishes = true
+		b.subscribe(forward)
 	}
-	b.subscribe(c.subscription(b, b.kafka != nil))
+	s := c.subscription(b, b.kafka != nil)
+	s.publishes = c.Topic.Foreign
+	b.subscribe(s)
 }
 
 func (b *Bus) subscribe(s *subscription) {
@@ -102,20 +108,15 @@ func (c Consumer[T]) subscription(b *Bus, fromKafka bool) *subscription {
 			spare.Put(buffer)
 		}()
 
-		var err error
 		switch {
 		case len(items) == 0:
+			return nil
 		case sift:
-			err = c.sift(ctx, tx, lane, items, func(item T, reason error) {
+			return c.sift(ctx, tx, lane, items, func(item T, reason error) {
 				Reject(tx, Record{Time: records[len(records)-1].Time, Value: c.Encode(item)}, reason)
 			})
-		default:
-			err = c.Apply(ctx, tx, lane, items)
 		}
-		if err != nil {
-			return err
-		}
-		return b.bury(ctx, tx, c.Topic, lane)
+		return c.Apply(ctx, tx, lane, items)
 	}
 	return &subscription{topic: c.Topic, fromKafka: fromKafka, handle: handle, pace: &pace{gather: c.Gather, folds: c.Folds, backlog: b.backlog}}
 }

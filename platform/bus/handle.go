@@ -47,22 +47,36 @@ func (b *Bus) handle(msg *message.Message, s *subscription, sift bool) error {
 // were not done before. A redelivered window has other bounds than the first
 // time, so this goes record by record.
 func (b *Bus) apply(ctx context.Context, s *subscription, w window, sift bool) error {
-	claim := func(tx pgx.Tx) ([]Record, error) { return claimQueued(ctx, tx, s.topic, w) }
+	claim := func(tx pgx.Tx) ([][]Record, error) {
+		records, err := claimQueued(ctx, tx, s.topic, w)
+		return [][]Record{records}, err
+	}
 	if w.topicID != "" {
 		if err := b.kafka.checkTopic(ctx, s.topic, w); err != nil {
 			return err
 		}
-		claim = func(tx pgx.Tx) ([]Record, error) { return claimOffsets(ctx, tx, b.kafka.name(s.topic), w) }
+		claim = func(tx pgx.Tx) ([][]Record, error) { return claimOffsets(ctx, tx, b.kafka.name(s.topic), w) }
+	}
+	if s.publishes {
+		if err := b.publishers.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer b.publishers.Release(1)
 	}
 	return transact(ctx, b.db, func(tx pgx.Tx) error {
 		if err := lockLane(ctx, tx, s.topic, w.lane); err != nil {
 			return err
 		}
-		records, err := claim(tx)
+		runs, err := claim(tx)
 		if err != nil {
 			return err
 		}
-		return s.handle(ctx, tx, w.lane, records, sift)
+		for _, records := range runs {
+			if err := s.handle(ctx, tx, w.lane, records, sift); err != nil {
+				return err
+			}
+		}
+		return b.bury(ctx, tx, s.topic, w.lane)
 	})
 }
 

@@ -23,8 +23,10 @@ const publishTimeout = 8 * time.Second
 type KafkaConfig struct {
 	Brokers []string
 	// Prefix starts the names of topics and consumer groups.
-	Prefix   string
-	Security KafkaSecurity
+	Prefix string
+	// Installation is the id of the database, which a prefix belongs to.
+	Installation string
+	Security     KafkaSecurity
 }
 
 // sarama returns the client settings. The defaults of the libraries lose data.

@@ -99,8 +99,12 @@ func (g *windowedGroup) seek(ctx context.Context, session sarama.ConsumerGroupSe
 		return err
 	}
 	g.topicID = described.Uuid.String()
+	noted, err := g.broker.readNotes()
+	if err != nil {
+		return err
+	}
 	for _, partition := range session.Claims()[name] {
-		next, err := g.broker.resume(ctx, name, g.topicID, partition)
+		next, err := g.broker.resume(ctx, name, g.topicID, partition, noted.epochs(g.topicID, partition))
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"time"
 
@@ -33,13 +34,15 @@ func (k *kafkaBroker) ensureTopic(topic Topic, lanes int) error {
 	return nil
 }
 
+// wantedCopies is three if the live brokers allow: with two that must acknowledge, they survive the loss of one.
+func (k *kafkaBroker) wantedCopies() int { return min(len(k.client.Brokers()), 3) }
+
 func (k *kafkaBroker) createTopic(name string, topic Topic, lanes int) error {
 	admin, err := sarama.NewClusterAdminFromClient(k.client) // closing it would close the client
 	if err != nil {
 		return err
 	}
-	// Three copies, of which two must acknowledge, survive the loss of a broker.
-	copies := min(len(k.client.Brokers()), 3)
+	copies := k.wantedCopies()
 	err = admin.CreateTopic(name, &sarama.TopicDetail{
 		NumPartitions: int32(lanes), ReplicationFactor: int16(copies),
 		ConfigEntries: map[string]*string{
@@ -83,6 +86,8 @@ func (k *kafkaBroker) describe(name string) (*sarama.TopicMetadata, error) {
 type topicEnds struct {
 	topicID string
 	next    []int64
+	// copies is the least that a partition has.
+	copies int
 }
 
 func (k *kafkaBroker) ends(name string) (topicEnds, error) {
@@ -90,8 +95,9 @@ func (k *kafkaBroker) ends(name string) (topicEnds, error) {
 	if err != nil {
 		return topicEnds{}, err
 	}
-	ends := topicEnds{described.Uuid.String(), make([]int64, len(described.Partitions))}
+	ends := topicEnds{described.Uuid.String(), make([]int64, len(described.Partitions)), math.MaxInt}
 	for partition := range ends.next {
+		ends.copies = min(ends.copies, len(described.Partitions[partition].Replicas))
 		if ends.next[partition], err = k.client.GetOffset(name, int32(partition), sarama.OffsetNewest); err != nil {
 			return topicEnds{}, fmt.Errorf("find the end of %s: %w", name, err)
 		}

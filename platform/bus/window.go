@@ -3,7 +3,6 @@ package bus
 import (
 	"encoding/binary"
 	"errors"
-	"strconv"
 	"time"
 
 	"github.com/ThreeDotsLabs/watermill/message"
@@ -11,8 +10,9 @@ import (
 
 // A Record is one entry of a topic, as its consumer gets it.
 type Record struct {
-	// Source names the Kafka partition that the record was read from, and is
-	// never reused, even for a recreated topic. It is empty without Kafka.
+	// Source names the Kafka partition that the record was read from. It changes
+	// when offsets are used again: in a recreated topic, or after Kafka lost some.
+	// The records of one call to an ApplyFunc share it. It is empty without Kafka.
 	Source string
 	// Offset grows within a source.
 	Offset int64
@@ -83,7 +83,7 @@ func readWindow(msg *message.Message, now time.Time) window {
 		_, _, _, rest = rest.next()
 	}
 	w.records = make([]Record, 0, count)
-	for source, latest := w.source(), now.UnixMicro(); len(frames) > 0; {
+	for latest := now.UnixMicro(); len(frames) > 0; {
 		offset, micros, value, rest := frames.next()
 		if frames = rest; offset == spanOffset {
 			w.causes.add(value)
@@ -92,7 +92,7 @@ func readWindow(msg *message.Message, now time.Time) window {
 		if micros <= 0 || micros > latest {
 			micros = latest
 		}
-		w.records = append(w.records, Record{source, offset, time.UnixMicro(micros), value})
+		w.records = append(w.records, Record{Offset: offset, Time: time.UnixMicro(micros), Value: value})
 	}
 	return w
 }
@@ -108,11 +108,4 @@ func (w window) pieces(size int) (pieces []window) {
 		rest, from = rest[n:], rest[n-1].Offset+1
 	}
 	return pieces
-}
-
-func (w window) source() string {
-	if w.topicID == "" {
-		return ""
-	}
-	return w.topicID + "/" + strconv.Itoa(w.lane)
 }
