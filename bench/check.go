@@ -8,43 +8,45 @@ import (
 	"github.com/hotboard/hotboard/bench/load"
 )
 
-const (
-	boardSize  = 30
-	sampleSize = 100
-)
+const boardSize = 30
 
 // results is what a contender has made of the events so far.
 type results interface {
+	Sync(ctx context.Context) error // waits until the boards show all that is counted
 	total(ctx context.Context) (load.Counts, error)
-	article(ctx context.Context, id string) (load.Counts, error)
-	hot(ctx context.Context) ([]string, error) // the ids on the site's board
+	articles(ctx context.Context) (map[string]load.Counts, error)
+	board(ctx context.Context, channel string) ([]string, error) // its ids; the site's if channel is empty
 }
 
-// check compares the site's total, the board, and the counts of the board's articles and of a random
-// sample of others with the model.
-func check(ctx context.Context, r results, m load.Model) error {
+// check compares the site's total, every article's counts, the site's board and one channel's with the model.
+func check(ctx context.Context, r results, w *load.Workload, m load.Model) error {
+	if err := r.Sync(ctx); err != nil {
+		return err
+	}
 	if err := checkTotal(ctx, r, m); err != nil {
 		return err
 	}
-	ids, err := r.hot(ctx)
+	got, err := r.articles(ctx)
 	if err != nil {
-		return fmt.Errorf("read the board: %w", err)
-	}
-	if err := checkBoard(ids, leadingPoints(m), m); err != nil {
 		return err
 	}
-	for id := range m.Articles {
-		if ids = append(ids, id); len(ids) >= boardSize+sampleSize {
-			break
+	if err := m.Compare(got); err != nil {
+		return err
+	}
+	channel := w.Article(1 % w.Spec.Articles).Channel
+	part := load.Model{Articles: map[string]load.Counts{}}
+	for n := range w.Spec.Articles {
+		if a := w.Article(n); a.Channel == channel && m.Articles[a.ID].Points() > 0 {
+			part.Articles[a.ID] = m.Articles[a.ID]
 		}
 	}
-	for _, id := range ids {
-		got, err := r.article(ctx, id)
-		if err != nil {
-			return err
+	for channel, m := range map[string]load.Model{"": m, channel: part} {
+		ids, err := r.board(ctx, channel)
+		if err == nil {
+			err = checkBoard(ids, leadingPoints(m), m)
 		}
-		if want := m.Articles[id]; got != want {
-			return fmt.Errorf("article %s has %+v, want %+v", id, got, want)
+		if err != nil {
+			return fmt.Errorf("board of channel %q: %w", channel, err)
 		}
 	}
 	return nil

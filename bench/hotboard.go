@@ -61,31 +61,29 @@ func (s setup) start(ctx context.Context, t *trial, w *load.Workload) (contender
 	if err := p.awaitReady(ctx, api); err != nil {
 		return contender{}, err
 	}
-	return contender{p, apiResults{api}, api, databaseURL}, api.Register(ctx, w)
+	return contender{p, apiResults{api, "hot"}, api, databaseURL}, api.Register(ctx, w)
 }
 
 // apiResults reads hotboard's results as its users would.
-type apiResults struct{ load.Client }
-
-func (a apiResults) total(ctx context.Context) (load.Counts, error) { return a.stats(ctx, "/v1/stats") }
-
-func (a apiResults) article(ctx context.Context, id string) (load.Counts, error) {
-	return a.stats(ctx, "/v1/articles/"+id+"/stats")
+type apiResults struct {
+	load.Client
+	boardName string
 }
 
-func (a apiResults) stats(ctx context.Context, path string) (load.Counts, error) {
+func (a apiResults) total(ctx context.Context) (load.Counts, error) {
 	var stats struct {
 		Total load.Counts `json:"total"`
 	}
-	err := a.Call(ctx, http.MethodGet, path, nil, &stats)
+	err := a.Call(ctx, http.MethodGet, "/v1/stats", nil, &stats)
 	return stats.Total, err
 }
 
-func (a apiResults) hot(ctx context.Context) ([]string, error) {
-	if err := a.Sync(ctx); err != nil {
-		return nil, err
-	}
-	items, err := a.Hot(ctx, "")
+func (a apiResults) articles(ctx context.Context) (map[string]load.Counts, error) {
+	return a.Totals(ctx, "")
+}
+
+func (a apiResults) board(ctx context.Context, channel string) ([]string, error) {
+	items, err := a.Board(ctx, a.boardName, channel)
 	var ids []string
 	for _, item := range items {
 		ids = append(ids, item.Article.ID)

@@ -18,7 +18,7 @@ type intake struct {
 
 var (
 	batches = intake{name: "batches of 500", size: 500, connections: 8, part: 1, goal: 5}
-	singles = intake{name: "one event a request", size: 1, connections: 64, part: 50, goal: 3}
+	singles = intake{name: "one event a request (a fiftieth of the events)", size: 1, connections: 64, part: 50, goal: 3}
 )
 
 // into returns the comparison of Direct with hotboard in that setup.
@@ -39,7 +39,7 @@ func (in intake) compare(ctx context.Context, r *rig, w *load.Workload, s setup)
 			if err != nil {
 				return 0, err
 			}
-			return rate, check(ctx, c, model)
+			return rate, check(ctx, c, w, model)
 		})
 	})
 	return []figure{{fmt.Sprintf("HTTP, %s, %s, events/s", in.name, s), ours, "Direct", theirs, target{atLeast: in.goal}}}, err
@@ -51,6 +51,12 @@ func (in intake) flatOut(ctx context.Context, c contender, w *load.Workload, eve
 	if err != nil {
 		return 0, err
 	}
-	_, took, err := c.api.Ingest(ctx, in.connections, requests)
+	took, err := timeWhileReading(ctx, c, func(ctx context.Context) error {
+		_, err := c.api.Send(ctx, load.Pace{Connections: in.connections}, requests)
+		if err == nil {
+			_, err = currentBoard(ctx, c)
+		}
+		return err
+	})
 	return perSecond(len(events), took), err
 }

@@ -24,10 +24,7 @@ func withHotboard(ctx context.Context, r *rig, w *load.Workload, model *load.Mod
 		if err != nil {
 			return nil, err
 		}
-		if err := c.api.Sync(ctx); err != nil {
-			return nil, err
-		}
-		return figures, check(ctx, c, *model)
+		return figures, check(ctx, c, w, *model)
 	})
 }
 
@@ -40,6 +37,11 @@ func warmUp(ctx context.Context, c contender, w *load.Workload) (load.Requests, 
 	}
 	rest, err := c.api.Batches(w, w.Events[third:], batches.size)
 	return rest, load.Pace{Connections: batches.connections, Rate: peak / 2 / float64(batches.size)}, err
+}
+
+// achieved is the pace at which the events after warmUp's were accepted.
+func achieved(w *load.Workload, o load.Observed) float64 {
+	return perSecond(len(w.Events)-len(w.Events)/3, o.Took)
 }
 
 func compareFreshness(ctx context.Context, r *rig, w *load.Workload) ([]figure, error) {
@@ -57,15 +59,14 @@ func compareFreshness(ctx context.Context, r *rig, w *load.Workload) ([]figure, 
 		if err != nil {
 			return nil, err
 		}
-		timings, err := c.api.Observe(ctx, half, rest, probe.Measure)
+		observed, err := c.api.Observe(ctx, half, rest, probe.Measure)
 		if err != nil {
 			return nil, err
 		}
-		model.Articles[probe.Article.ID] = load.Counts{Shares: probe.Shares}
-		model.Total.Shares += probe.Shares
+		model.AddShares(probe.Article.ID, probe.Shares)
 		return []figure{
-			{work: "Accepted to visible on `hot` at half of peak, p99 ms", ours: millis(timings[0].Percentile(99)), target: target{atMost: 4 * defaultWindow}},
-			{work: "Half of peak, events/s", ours: half.Rate * float64(batches.size)},
+			{work: "Accepted to visible on `hot` at half of peak, p99 ms", ours: millis(observed.By[0].Percentile(99)), target: target{atMost: 4 * defaultWindow}},
+			{"Intake beside the probe, events/s", achieved(w, observed), "half of peak", half.Rate * float64(batches.size), target{}},
 		}, nil
 	})
 }
@@ -101,15 +102,15 @@ func compareReads(ctx context.Context, r *rig, w *load.Workload) ([]figure, erro
 			readers = append(readers, c.api.SteadyReader(page.path), floor.api.SteadyReader("/"+page.name))
 		}
 		// Both servers are read at once, so both meet the very same load.
-		timings, err := c.api.Observe(ctx, half, rest, readers...)
+		observed, err := c.api.Observe(ctx, half, rest, readers...)
 		if err != nil {
 			return nil, err
 		}
 		for i, page := range pages {
-			ours, theirs := timings[2*i].Percentile(99), timings[2*i+1].Percentile(99)
+			ours, theirs := observed.By[2*i].Percentile(99), observed.By[2*i+1].Percentile(99)
 			figures = append(figures, figure{page.name + " reads at half of peak intake, p99 ms", millis(ours), "Floor", millis(theirs), target{atMost: 2}})
 		}
-		return figures, nil
+		return append(figures, figure{"Intake beside the reads, events/s", achieved(w, observed), "half of peak", half.Rate * float64(batches.size), target{}}), nil
 	})
 }
 

@@ -76,6 +76,8 @@ func (p *process) await(ctx context.Context, check func() error) error {
 		select {
 		case <-p.exited:
 			return errors.Join(p.died, ctx.Err(), last)
+		case <-ctx.Done():
+			return errors.Join(ctx.Err(), last)
 		case <-time.After(25 * time.Millisecond):
 		}
 	}

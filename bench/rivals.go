@@ -110,34 +110,48 @@ func (t *trial) newTables(ctx context.Context, w *load.Workload, site string) (r
 	return r, nil
 }
 
-func (r tableResults) total(ctx context.Context) (load.Counts, error) { return r.sum(ctx, r.site) }
+// Sync has nothing to wait for: the rivals write their boards before they show counts or answer a request.
+func (tableResults) Sync(context.Context) error { return nil }
 
-// article also checks that the article's days and quarter hours add up to its total.
-func (r tableResults) article(ctx context.Context, id string) (load.Counts, error) {
-	total, err := r.sum(ctx, "totals WHERE period = 0 AND article = $1", id)
-	for _, table := range []string{"days", "quarters"} {
-		if err != nil {
-			break
-		}
-		var parts load.Counts
-		if parts, err = r.sum(ctx, table+" WHERE article = $1", id); err == nil && parts != total {
-			err = fmt.Errorf("the %s of article %s add up to %+v, not to its total, %+v", table, id, parts, total)
-		}
-	}
-	return total, err
+func (r tableResults) total(ctx context.Context) (load.Counts, error) {
+	sums, err := r.sum(ctx, r.site, "''::text")
+	return sums[""], err
 }
 
-func (r tableResults) sum(ctx context.Context, from string, args ...any) (c load.Counts, err error) {
-	err = r.db.QueryRow(ctx, `
-		SELECT coalesce(sum(views), 0), coalesce(sum(likes), 0), coalesce(sum(comments), 0),
-			coalesce(sum(collections), 0), coalesce(sum(shares), 0)
-		FROM `+from, args...).Scan(&c.Views, &c.Likes, &c.Comments, &c.Collections, &c.Shares)
+// articles also checks that each article's days and quarter hours add up to its total.
+func (r tableResults) articles(ctx context.Context) (map[string]load.Counts, error) {
+	totals, err := r.sum(ctx, "totals", "article")
 	if err != nil {
-		return c, fmt.Errorf("sum %s: %w", from, err)
+		return nil, err
 	}
-	return c, nil
+	whole := load.Model{Articles: totals}
+	for _, table := range []string{"days", "quarters"} {
+		parts, err := r.sum(ctx, table, "article")
+		if err == nil {
+			err = whole.Compare(parts)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("add up the %s: %w", table, err)
+		}
+	}
+	return totals, nil
 }
 
-func (r tableResults) hot(ctx context.Context) ([]string, error) {
-	return r.redis.ZRangeArgs(ctx, redis.ZRangeArgs{Key: "hot:", Start: 0, Stop: boardSize - 1, Rev: true}).Result()
+func (r tableResults) sum(ctx context.Context, table, by string) (map[string]load.Counts, error) {
+	var key string
+	var c load.Counts
+	sums := map[string]load.Counts{}
+	rows, _ := r.db.Query(ctx, // ForEachRow reports the error
+		"SELECT "+by+", sum(views), sum(likes), sum(comments), sum(collections), sum(shares) FROM "+table+" GROUP BY 1")
+	if _, err := pgx.ForEachRow(rows, []any{&key, &c.Views, &c.Likes, &c.Comments, &c.Collections, &c.Shares}, func() error {
+		sums[key] = c
+		return nil
+	}); err != nil {
+		return nil, fmt.Errorf("sum %s: %w", table, err)
+	}
+	return sums, nil
+}
+
+func (r tableResults) board(ctx context.Context, channel string) ([]string, error) {
+	return r.redis.ZRangeArgs(ctx, redis.ZRangeArgs{Key: "hot:" + channel, Start: 0, Stop: boardSize - 1, Rev: true}).Result()
 }

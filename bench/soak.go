@@ -22,11 +22,12 @@ func soak(ctx context.Context, r *rig, w *load.Workload) ([]figure, error) {
 		}
 		rate := perSecond(len(w.Events), r.soak)
 		pace := load.Pace{Connections: batches.connections, Rate: rate / float64(batches.size)}
-		if _, err := c.api.Observe(ctx, pace, requests, c.api.SteadyReader("/v1/boards/hot")); err != nil {
+		observed, err := c.api.Observe(ctx, pace, requests, c.api.SteadyReader("/v1/boards/hot"))
+		if err != nil {
 			return nil, err
 		}
 		sizes, err := tableSizes(ctx, c.database)
-		return append(sizes, figure{work: fmt.Sprintf("Soak of %s, events/s", r.soak), ours: rate}), err
+		return append(sizes, figure{fmt.Sprintf("Soak of %s, events/s", r.soak), perSecond(len(w.Events), observed.Took), "the intended pace", rate, target{}}), err
 	})
 }
 

@@ -124,7 +124,7 @@ func drain(ctx context.Context, r *rig, w *load.Workload, start starter) (draine
 			cpuMicros: float64((after.cpu - before.cpu).Microseconds()) / float64(timed),
 			peakMB:    float64(after.peakRSS) / 1e6,
 			keys:      final.Keys,
-		}, check(ctx, c, final)
+		}, check(ctx, c, w, final)
 	})
 }
 
@@ -173,16 +173,16 @@ func (p producer) release(ctx context.Context, c contender, m load.Model) (time.
 	if err := p.kafka.CommitTxn(); err != nil {
 		return 0, fmt.Errorf("commit to %s: %w", p.topic, err)
 	}
-	start := time.Now()
-	err := c.await(ctx, func() error {
-		if err := checkTotal(ctx, c, m); err != nil {
-			return err
-		}
-		ids, err := c.hot(ctx)
-		if err != nil {
-			return err
-		}
-		return checkBoard(ids, leaders, m)
+	return timeWhileReading(ctx, c, func(ctx context.Context) error {
+		return c.await(ctx, func() error {
+			if err := checkTotal(ctx, c, m); err != nil {
+				return err
+			}
+			ids, err := currentBoard(ctx, c)
+			if err != nil {
+				return err
+			}
+			return checkBoard(ids, leaders, m)
+		})
 	})
-	return time.Since(start), err
 }

@@ -186,6 +186,6 @@ func restart(ctx context.Context, s *site, _ int) (err error) {
 	if err := s.awaitReady(ctx, s.api); err != nil {
 		return err
 	}
-	_, err = s.hot(ctx)
+	_, err = currentBoard(ctx, s)
 	return err
 }

@@ -92,35 +92,21 @@ func (c Client) Sync(ctx context.Context) error {
 	}
 }
 
-// Register registers w's articles and waits until they are listed.
-func (c Client) Register(ctx context.Context, w *Workload) error {
-	for from := 0; from < w.Spec.Articles; from += 1000 {
-		var articles []Article
-		for n := from; n < min(from+1000, w.Spec.Articles); n++ {
-			articles = append(articles, w.Article(n))
-		}
-		if err := c.Call(ctx, http.MethodPost, "/v1/articles", map[string]any{"articles": articles}, nil); err != nil {
-			return err
-		}
-	}
-	return c.Sync(ctx)
-}
-
 // Item is an article's place on a board.
 type Item struct {
 	Article Article `json:"article"`
 	Counts  Counts  `json:"counts"`
 }
 
-// Hot returns the hot board of a channel, or of the site if channel is empty.
-func (c Client) Hot(ctx context.Context, channel string) ([]Item, error) {
-	path := "/v1/boards/hot"
+// Board returns the items of a board such as "hot" or "top?period=all", in a channel unless that is empty.
+func (c Client) Board(ctx context.Context, name, channel string) ([]Item, error) {
+	path, query, _ := strings.Cut("/v1/boards/"+name, "?")
 	if channel != "" {
-		path += "?channel=" + channel
+		query = strings.TrimPrefix(query+"&channel="+channel, "&")
 	}
 	var board struct {
 		Items []Item `json:"items"`
 	}
-	err := c.Call(ctx, http.MethodGet, path, nil, &board)
+	err := c.Call(ctx, http.MethodGet, strings.TrimSuffix(path+"?"+query, "?"), nil, &board)
 	return board.Items, err
 }

@@ -1,9 +1,6 @@
 package load
 
-import "time"
-
-// viewSlot is hotboard's default period of view dedupe.
-const viewSlot = 30 * time.Minute
+import "fmt"
 
 // Counts is what readers have done with an article, or with all of them.
 type Counts struct {
@@ -34,7 +31,7 @@ func (c *Counts) add(k kind, n int64) {
 	}
 }
 
-// Model is the right outcome of some events under default settings. It shares no code with hotboard.
+// Model is the right outcome of some events under the default rules. It shares no code with hotboard.
 type Model struct {
 	Total    Counts
 	Articles map[string]Counts // by id; only those with a count
@@ -51,14 +48,13 @@ func (w *Workload) Model(n int) Model {
 	newest := make(map[key]Event, n)
 	for _, e := range w.Events[:n] {
 		k := key{article: e.article, who: e.reader, kind: e.kind}
-		switch e.kind {
-		case view:
-			k.slot = uint32(w.at(e).Unix() / int64(viewSlot.Seconds()))
-		case share:
+		switch {
+		case e.kind == view && w.ViewDedupe > 0:
+			k.slot = uint32(w.at(e).UnixNano() / int64(w.ViewDedupe))
+		case e.kind == view, e.kind == share:
 			k.who = e.serial
-		case unlike, uncollect, uncomment:
+		case e.kind == unlike, e.kind == uncollect, e.kind == uncomment:
 			k.kind--
-		default:
 		}
 		if e.serial >= newest[k].serial {
 			newest[k] = e
@@ -80,4 +76,24 @@ func (w *Workload) Model(n int) Model {
 	}
 	m.Keys = int(m.Total.Views + m.Total.Shares)
 	return m
+}
+
+// AddShares adds shares that were sent beside the workload.
+func (m *Model) AddShares(article string, n int64) {
+	c := m.Articles[article]
+	c.Shares += n
+	m.Articles[article] = c
+	m.Total.Shares += n
+}
+
+// Compare returns an error unless got has exactly m's counts, by article. Zeros may be left out.
+func (m *Model) Compare(got map[string]Counts) error {
+	for _, ids := range []map[string]Counts{m.Articles, got} {
+		for id := range ids {
+			if got[id] != m.Articles[id] {
+				return fmt.Errorf("article %s has %+v, want %+v", id, got[id], m.Articles[id])
+			}
+		}
+	}
+	return nil
 }

@@ -27,13 +27,15 @@ type Probe struct {
 
 // NewProbe registers an article, alone in its channel, and returns a probe of that channel's board.
 func (c Client) NewProbe(ctx context.Context, w *Workload) (*Probe, error) {
-	id := w.Spec.Prefix + "probe"
+	id := w.probeID()
 	p := &Probe{client: c, channel: id, Article: Article{ID: id, Title: "Benchmark probe", Channel: id, PublishedAt: w.start}}
-	if err := c.Call(ctx, http.MethodPost, "/v1/articles", map[string]any{"articles": []Article{p.Article}}, nil); err != nil {
+	if err := c.register(ctx, p.Article); err != nil {
 		return nil, err
 	}
 	return p, c.Sync(ctx)
 }
+
+func (w *Workload) probeID() string { return w.Spec.Prefix + "probe" }
 
 // WatchSite turns p to the whole site's board, the dearest to keep current, and lifts p's article
 // above the given points so that it stays there.
@@ -65,26 +67,33 @@ func (p *Probe) share(ctx context.Context, times int) error {
 	}
 }
 
+// ShareUntil sends one share after another until stop is closed, and returns when each was accepted.
+func (p *Probe) ShareUntil(ctx context.Context, stop <-chan struct{}) ([]time.Time, error) {
+	var accepted []time.Time
+	for len(accepted) == 0 || !closed(stop) {
+		if err := p.share(ctx, 1); err != nil {
+			return nil, err
+		}
+		accepted = append(accepted, time.Now())
+		pause(ctx, probeEvery)
+	}
+	return accepted, nil
+}
+
 // Measure probes until stop is closed, and returns each share's time from accepted to visible.
 func (p *Probe) Measure(ctx context.Context, stop <-chan struct{}) (Timings, error) {
 	var accepted, visible []time.Time
 	before := p.Shares
 	sent := make(chan struct{})
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error {
+	group.Go(func() (err error) {
 		defer close(sent)
-		for len(accepted) == 0 || !closed(stop) {
-			if err := p.share(ctx, 1); err != nil {
-				return err
-			}
-			accepted = append(accepted, time.Now())
-			pause(ctx, probeEvery)
-		}
-		return nil
+		accepted, err = p.ShareUntil(ctx, stop)
+		return err
 	})
 	group.Go(func() error {
 		for !closed(sent) || len(visible) < len(accepted) {
-			board, err := p.client.Hot(ctx, p.channel)
+			board, err := p.client.Board(ctx, "hot", p.channel)
 			if err != nil {
 				return err
 			}
@@ -107,35 +116,4 @@ func (p *Probe) Measure(ctx context.Context, stop <-chan struct{}) (Timings, err
 		lags[i] = max(visible[i].Sub(accepted[i]), 0)
 	}
 	return lags, nil
-}
-
-// An Observer measures something until stop is closed.
-type Observer func(ctx context.Context, stop <-chan struct{}) (Timings, error)
-
-// Observe sends requests at the given pace and runs the observers for as long as that takes.
-// It returns the timings of each observer, then those of the requests.
-func (c Client) Observe(ctx context.Context, pace Pace, requests Requests, observers ...Observer) ([]Timings, error) {
-	timings := make([]Timings, len(observers)+1)
-	stop := make(chan struct{})
-	group, ctx := errgroup.WithContext(ctx)
-	for i, observe := range observers {
-		group.Go(func() (err error) {
-			timings[i], err = observe(ctx, stop)
-			return err
-		})
-	}
-	group.Go(func() (err error) {
-		defer close(stop)
-		timings[len(observers)], err = c.Send(ctx, pace, requests)
-		return err
-	})
-	err := group.Wait()
-	return timings, err
-}
-
-// SteadyReader returns an observer that times reads of path, few enough to add little load.
-func (c Client) SteadyReader(path string) Observer {
-	return func(ctx context.Context, stop <-chan struct{}) (Timings, error) {
-		return c.Read(ctx, Pace{Connections: 16, Rate: 250}, path, stop)
-	}
 }

@@ -65,16 +65,6 @@ func (c Client) Send(ctx context.Context, pace Pace, requests Requests) (Timings
 	})
 }
 
-// Ingest sends requests as fast as they are taken. It also returns the time until all show in reads.
-func (c Client) Ingest(ctx context.Context, connections int, requests Requests) (Timings, time.Duration, error) {
-	start := time.Now()
-	answers, err := c.Send(ctx, Pace{Connections: connections}, requests)
-	if err == nil {
-		err = c.Sync(ctx)
-	}
-	return answers, time.Since(start), err
-}
-
 // Read gets path over and over until stop is closed.
 func (c Client) Read(ctx context.Context, pace Pace, path string, stop <-chan struct{}) (Timings, error) {
 	request, err := c.encode(http.MethodGet, path, nil)

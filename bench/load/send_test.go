@@ -53,15 +53,20 @@ func TestRunWritesNothingOnBadOptionsOrAWrongKey(t *testing.T) {
 		assert.Equal(t, http.MethodGet, r.Method)
 		http.Error(w, "unknown key", http.StatusUnauthorized)
 	})
-	for want, o := range map[string]Options{
-		"url:":        {URL: "hotboard"},
-		"batch:":      {URL: client.URL, Batch: 10_001},
-		"shape:":      {URL: client.URL, Shape: "round"},
-		"articles":    {URL: client.URL, Articles: -1},
-		"unknown key": {URL: client.URL, Events: 10},
+	for want, spoil := range map[string]func(*Options){
+		"url:":         func(o *Options) { o.URL = "me:secret@hotboard" },
+		"batch:":       func(o *Options) { o.Batch = 10_001 },
+		"shape:":       func(o *Options) { o.Shape = "round" },
+		"articles":     func(o *Options) { o.Articles = -1 },
+		"view-dedupe:": func(o *Options) { o.ViewDedupe = -1 },
+		"unknown key":  func(*Options) {},
 	} {
+		o := Options{URL: client.URL, Shape: "zipf", Articles: 1, Readers: 1, Events: 10, Batch: 1, Connections: 1}
+		spoil(&o)
 		var out bytes.Buffer
-		require.ErrorContains(t, Run(t.Context(), &out, o), want)
+		err := Run(t.Context(), &out, o, func(string) error { return nil })
+		require.ErrorContains(t, err, want)
+		assert.NotContains(t, err.Error(), "secret")
 		assert.Empty(t, out.String())
 	}
 }

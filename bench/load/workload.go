@@ -72,8 +72,9 @@ type Event struct {
 // Workload is a catalogue of articles and the events of their readers. Every event has its own time,
 // and no two the same, so the right counts do not depend on the order of arrival.
 type Workload struct {
-	Spec   Spec
-	Events []Event
+	Spec       Spec
+	Events     []Event
+	ViewDedupe time.Duration // the server's setting; at first its default
 
 	channels int
 	start    time.Time
@@ -97,11 +98,12 @@ func Generate(spec Spec, now time.Time) (*Workload, error) {
 		start = midnight.Add(-span)
 	}
 	return &Workload{
-		Spec:     spec,
-		Events:   sh.events(spec),
-		channels: sh.channels,
-		start:    start,
-		step:     (span / time.Duration(spec.Events)).Truncate(time.Microsecond),
+		Spec:       spec,
+		Events:     sh.events(spec),
+		ViewDedupe: 30 * time.Minute,
+		channels:   sh.channels,
+		start:      start,
+		step:       (span / time.Duration(spec.Events)).Truncate(time.Microsecond),
 	}, nil
 }
 

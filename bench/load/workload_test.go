@@ -27,7 +27,7 @@ func TestModelFollowsTheRules(t *testing.T) {
 		"a like that arrives late": {[]Event{{serial: 1, kind: unlike}, {kind: like}}, Counts{}},
 		"states are apart":         {[]Event{{kind: collect}, {serial: 1, kind: comment}, {serial: 2, kind: uncomment}}, Counts{Collections: 1}},
 	} {
-		w := Workload{Spec: Spec{Articles: 1}, Events: c.events, start: noon.Add(-span), step: time.Minute}
+		w := Workload{Spec: Spec{Articles: 1}, Events: c.events, ViewDedupe: 30 * time.Minute, start: noon.Add(-span), step: time.Minute}
 		m := w.Model(len(c.events))
 		assert.Equal(t, c.want, m.Total, name)
 		assert.Equal(t, c.want, m.Articles["a0"], name)
