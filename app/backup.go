@@ -10,7 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/hotboard/hotboard/modules/article"
 	"github.com/hotboard/hotboard/modules/behavior"
+	"github.com/hotboard/hotboard/modules/hotness"
 	"github.com/hotboard/hotboard/platform/bus"
 	"github.com/hotboard/hotboard/platform/embeddedpg"
 	"github.com/hotboard/hotboard/platform/httpapi"
@@ -60,7 +62,7 @@ func (c restoreCommand) Run(ctx context.Context, to console) (err error) {
 	}
 	server, err := embeddedpg.Start(ctx, cfg)
 	if err != nil {
-		return err
+		return orStartAfresh(ctx, cfg, err)
 	}
 	defer func() { err = errors.Join(err, server.Stop()) }()
 	var repeated string
@@ -69,11 +71,23 @@ func (c restoreCommand) Run(ctx context.Context, to console) (err error) {
 		return err
 	})
 	if err != nil {
-		return fmt.Errorf("restore %s (nothing was changed): %w", c.File, err)
+		return orStartAfresh(ctx, cfg, fmt.Errorf("restore %s (nothing was changed): %w", c.File, err))
 	}
 	_, err = fmt.Fprintf(to.out, "Restored %s to %s.\n%s\n", c.File, cfg.Dir, repeated)
 	return err
 }
+
+// orStartAfresh adds the way on to a failure that a damaged folder may have caused.
+func orStartAfresh(ctx context.Context, cfg embeddedpg.Config, err error) error {
+	_, inUse := errors.AsType[*embeddedpg.InUseError](err)
+	if inUse || errors.Is(err, errOccupied) || ctx.Err() != nil || !embeddedpg.Exists(cfg) {
+		return err
+	}
+	return fmt.Errorf("%w\nIf the database in %s is damaged, move that folder aside and run this again. "+
+		"Then repeat the erasures, key revocations, deletions and takedowns from after the backup", err, cfg.Dir)
+}
+
+var errOccupied = errors.New("the data folder holds a database already: add --replace to give that up")
 
 // prepare migrates a restored database, and repeats in it what a restore must
 // not undo. It returns an account of that.
@@ -98,18 +112,33 @@ func (c restoreCommand) prepare(ctx context.Context, restoredURL, presentURL str
 	case then.ID == "":
 		return "", errors.New("it is not a backup of a hotboard database")
 	case now.ID != "" && !c.Replace:
-		return "", errors.New("the data folder holds a database already: add --replace to give that up")
+		return "", errOccupied
 	}
 	if err := migrate(ctx, restored); err != nil {
 		return "", err
 	}
 	if now.ID != then.ID {
-		return "This folder knew nothing of what came after the backup: repeat any later erasures and key revocations.", nil
+		return "This folder knew nothing of what came after the backup: repeat any later erasures, key revocations, deletions and takedowns.", nil
 	}
 
 	erasures, err1 := repeatErasures(ctx, restored, present, then)
 	revocations, err2 := keys.RepeatRevocations(ctx, restored, present)
-	return fmt.Sprintf("Repeated from after the backup: erasures %d, key revocations %d.", erasures, revocations), errors.Join(err1, err2)
+	removals, err3 := repeatRemovals(ctx, restored, present)
+	return fmt.Sprintf("Repeated from after the backup: erasures %d, key revocations %d, deletions and takedowns %d.", erasures, revocations, removals),
+		errors.Join(err1, err2, err3)
+}
+
+func repeatRemovals(ctx context.Context, restored, present *pgxpool.Pool) (int, error) {
+	deletions, err := hotness.Deletions(ctx, present)
+	if err != nil {
+		return 0, err
+	}
+	changes, articles, err := article.RepeatRemovals(ctx, restored, present, deletions, time.Now())
+	if err != nil {
+		return 0, err
+	}
+	rules, err := hotness.New(hotness.Settings{}, hotness.Deps{DB: restored, Now: time.Now}).RepeatRemovals(ctx, present, changes)
+	return articles + rules, err
 }
 
 // repeatErasures wires as much of a server as an erasure needs.

@@ -226,3 +226,60 @@ func TestARunningReplicaNoticesThatItsDatabaseWentBack(t *testing.T) {
 	assert.EqualValues(t, 3, h.Stats("a").Total.Shares)
 	assert.Equal(t, "a:45", h.Board("hot").String())
 }
+
+// The first backup is older than all that is taken back, and the second has it all.
+func TestWhatWasTakenBackStaysSoThroughTwoRestores(t *testing.T) {
+	t.Parallel()
+	h := apptest.Start(t, apptest.Embedded)
+	first, second := filepath.Join(t.TempDir(), "first"), filepath.Join(t.TempDir(), "second")
+	publish := func(age string) {
+		for _, id := range []string{"kept", "deleted", "queued", "down", "held"} {
+			h.Publish(age + "-" + id)
+		}
+	}
+	publish("old")
+	h.Must("DELETE /v1/articles/new-kept", nil) // an earlier article of that id
+	succeeds(t, h.Site, "backup", first)
+	publish("new")
+	leaked := apptest.Decode[struct{ ID, Key string }](h.Must("POST /v1/keys", M{"name": "leaked", "role": "public", "origins": []string{"https://news.example"}}))
+	succeeds(t, h.Site, "backup", second)
+
+	h.Must("DELETE /v1/keys/"+leaked.ID, nil)
+	for _, age := range []string{"old", "new"} {
+		h.Must("DELETE /v1/articles/"+age+"-deleted", nil)
+		h.Publish(age+"-down", M{"status": "down"})
+		h.Must("POST /v1/rules", M{"kind": "takedown", "article_id": age + "-held"})
+	}
+	h.Sync()
+	execute(t, connect(t, h.Site), `BEGIN; LOCK hotness.articles IN EXCLUSIVE MODE`) // keeps these in the queue
+	h.Must("DELETE /v1/articles/old-queued", nil)
+	h.Must("DELETE /v1/articles/new-queued", nil)
+
+	for _, restore := range []struct{ file, board string }{{first, "old-kept:0"}, {second, "new-kept:0 old-kept:0"}} {
+		h.Stop()
+		succeeds(t, h.Site, "restore", "--replace", restore.file)
+		h = h.Start()
+		h.Sync()
+		assert.Equal(t, restore.board, h.Board("hot").String())
+		recompute(t, h.Client)
+		assert.Equal(t, restore.board, h.Board("hot").String())
+		h.WithKey(leaked.Key).Refused(http.StatusUnauthorized, "GET /v1/boards/hot", nil)
+		h.Refused(http.StatusNotFound, "GET /v1/articles/old-deleted", nil)
+		assert.Len(t, apptest.Get[struct{ Items []M }](h.Client, "/v1/rules").Items, 2)
+	}
+}
+
+func TestARestoreOverADamagedDatabaseSaysHowToGoOn(t *testing.T) {
+	t.Parallel()
+	h := apptest.Start(t, apptest.Embedded)
+	h.Send(apptest.Views("a", 7, now)...)
+	file := filepath.Join(t.TempDir(), "monday.dump")
+	succeeds(t, h.Site, "backup", file)
+	h.Stop()
+
+	require.NoError(t, os.WriteFile(filepath.Join(h.DataDir, "postgres", "global", "pg_control"), []byte("damaged"), 0o600))
+	fails(t, h.Site, "move that folder aside", "restore", "--replace", file)
+	require.NoError(t, os.Rename(h.DataDir, h.DataDir+".damaged"))
+	succeeds(t, h.Site, "restore", "--replace", file)
+	assert.EqualValues(t, 7, h.Start().Stats("a").Total.Views)
+}

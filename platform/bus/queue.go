@@ -90,6 +90,15 @@ func (q *queue) read(ctx context.Context, topic string, lane int, p *pace) (w wi
 	return w, p.full(w) || count == maxRecords, nil
 }
 
+// Queued returns the records of a topic that wait in a database.
+func Queued(ctx context.Context, db postgres.Querier, topic Topic) ([][]byte, error) {
+	records, err := postgres.Select(ctx, db, postgres.Value[[]byte], `SELECT payload FROM platform.queue WHERE topic = $1 ORDER BY id`, topic.Name)
+	if err != nil {
+		return nil, fmt.Errorf("read the queue of %s: %w", topic.Name, err)
+	}
+	return records, nil
+}
+
 // claimQueued deletes a window's rows. Those that were still there are new.
 func claimQueued(ctx context.Context, tx pgx.Tx, topic Topic, w window) ([]Record, error) {
 	ids := make([]int64, len(w.records))

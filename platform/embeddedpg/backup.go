@@ -15,6 +15,12 @@ import (
 // A restore fills a database of this name, and swaps it in only once it is whole.
 const spare = "hotboard_spare"
 
+// Exists reports whether the folder holds a database, whole or not.
+func Exists(cfg Config) bool {
+	_, err := os.Stat(filepath.Join(cfg.Dir, clusterName))
+	return err == nil
+}
+
 // Backup writes one moment of the database to a new file, in pg_dump's custom
 // format. The folder may be in use by a running server.
 func Backup(ctx context.Context, cfg Config, file string) (err error) {
