@@ -13,7 +13,7 @@ const pingTimeout = 2 * time.Second
 
 type health struct {
 	Status  string   `json:"status" enum:"ok,degraded" example:"ok"`
-	Missing []string `json:"missing,omitempty" doc:"The servers that do not answer."`
+	Missing []string `json:"missing,omitempty" doc:"The servers that do not answer, and intake if they do and events still cannot be stored."`
 }
 
 type readinessInput struct {
@@ -29,7 +29,7 @@ func (a *App) healthRoutes(api *httpapi.API) {
 	})
 	httpapi.Register(api, httpapi.Operation{
 		ID: "get-readiness", Route: "GET /readyz", Tag: tag, Summary: "Check that the replica can serve",
-		Description: "Reads need PostgreSQL, and intake needs Kafka if there is one, or else PostgreSQL. Redis is never needed. A 503 names what is missing.",
+		Description: "Reads need PostgreSQL, and intake needs Kafka if there is one, or else PostgreSQL. Intake also fails while events cannot be stored. Redis is never needed. A 503 names what is missing.",
 	}, func(ctx context.Context, in *readinessInput) (*httpapi.Reply[health], error) {
 		return httpapi.Answer(a.readiness(ctx, in.For))
 	})
@@ -49,11 +49,26 @@ func (a *App) readiness(ctx context.Context, purpose string) (health, error) {
 	if len(a.settings.KafkaBrokers) > 0 {
 		intake = !slices.Contains(missing, "kafka")
 	}
+	reason := "no answer from " + strings.Join(missing, " and ")
+	if intake && !a.intakeWorks(ctx) {
+		intake, missing = false, append(missing, "intake")
+		if purpose != "reads" {
+			reason = intakeFails
+		}
+	}
 	switch {
 	case missing == nil:
 		return health{Status: "ok"}, nil
 	case reads && purpose != "intake", intake && purpose != "reads":
 		return health{"degraded", missing}, nil
 	}
-	return health{}, httpapi.Unavailable("no answer from "+strings.Join(missing, " and "), nil)
+	return health{}, httpapi.Unavailable(reason, nil)
+}
+
+const intakeFails = "events cannot be stored; the server's log has the cause"
+
+func (a *App) intakeWorks(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
+	defer cancel()
+	return a.behavior.IntakeWorks(ctx)
 }

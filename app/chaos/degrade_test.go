@@ -177,8 +177,10 @@ func TestAFullDiskRefusesEventsAndLosesNone(t *testing.T) {
 	fill("platform.queue")
 	assertUnavailable(t, h.Client, "POST /v1/events", M{"events": apptest.Views("a", 100, now)})
 	assert.Equal(t, "a:0", h.Board("hot").String())
+	assertReadiness(t, h, `{"status":"degraded","missing":["intake"]}`, true, false)
 
 	execute(t, db, `CREATE OR REPLACE FUNCTION no_space() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'`)
+	assertReadiness(t, h, `{"status":"ok"}`, true, true)
 	h.Sync()
 	assert.EqualValues(t, 5, h.Stats("a").Total.Views)
 	assert.Zero(t, number(t, db, `SELECT count(*) FROM platform.dead_letters`))

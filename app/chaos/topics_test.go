@@ -1,15 +1,18 @@
 package chaos
 
 import (
+	"net/http"
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/IBM/sarama"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/hotboard/hotboard/app/apptest"
+	"github.com/hotboard/hotboard/platform/testenv/servers"
 )
 
 // An operator changes the topics of a site on the shared Kafka.
@@ -218,4 +221,44 @@ func TestAnotherDatabaseGetsThePrefixOnlyOnPurpose(t *testing.T) {
 	o.remove("installation")
 	awaitViews(t, other.Start(), "a", 3)
 	refused(h.Site)
+}
+
+func TestIntakeIsNotReadyWhileKafkaRefusesWritesAndRecoversWithoutTraffic(t *testing.T) {
+	t.Parallel()
+	h := apptest.Start(t, apptest.Full)
+	o, once := newOperator(t, h.Site), Event{Type: "view", ArticleID: "a", ID: "1"}
+	limit := func(bytes string) {
+		require.NoError(t, o.IncrementalAlterConfig(sarama.TopicResource, o.topic("behavior.events"),
+			map[string]sarama.IncrementalAlterConfigsEntry{"max.message.bytes": {Value: &bytes}}, false))
+	}
+	h.Send(once)
+	limit("1")
+	apptest.Eventually(t, func(c *assert.CollectT) {
+		assert.Equal(c, http.StatusServiceUnavailable, h.Do("POST /v1/events", M{"events": []Event{once}}).Status)
+	})
+	for until := time.Now().Add(6 * time.Second); time.Now().Before(until); time.Sleep(250 * time.Millisecond) { // past the first probe
+		h.Refused(http.StatusServiceUnavailable, "GET /readyz?for=intake", nil, "events cannot be stored")
+	}
+	limit("1000000")
+	assertReadiness(t, h, `{"status":"ok"}`, true, true)
+	h.Send(once)
+	assert.EqualValues(t, 1, h.Stats("a").Total.Views)
+	assert.Zero(t, number(t, h.DB(), `SELECT count(*) FROM platform.dead_letters`))
+}
+
+func TestTopicsMadeBeforeABrokerJoinedAreReported(t *testing.T) {
+	t.Parallel()
+	site := apptest.NewSite(t, apptest.Full)
+	first := private(t, servers.StartKafka, nil)
+	site.Brokers = []string{first.Addr()}
+	h := site.Start()
+	require.NotContains(t, h.Must("GET /v1/status", nil).Body, "copies")
+
+	second, err := servers.StartKafka(t.Context(), servers.Options{Join: first})
+	require.NoError(t, err)
+	defer second.Close()
+	apptest.Eventually(t, func(c *assert.CollectT) {
+		assert.Contains(c, h.Must("GET /v1/status", nil).Body, "brokers for 2 copies of behavior.events and keeps 1")
+	})
+	h.Stop()
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -16,6 +17,8 @@ const (
 	// maxWaitingBytes bounds the events that wait for a flush, about half a million.
 	maxWaitingBytes = 32 << 20
 	flushTimeout    = 8 * time.Second
+	// failingFor is how long a failed flush speaks for the next ones.
+	failingFor = 5 * time.Second
 )
 
 var errOverloaded = errors.New("too many events are waiting to be stored")
@@ -29,6 +32,9 @@ type intake struct {
 	// which Kafka's client sends twice counts once. Only flushes use them.
 	source   string
 	position int64
+
+	// failedAt is when a flush last failed, or nil if a probe has passed since.
+	failedAt atomic.Pointer[time.Time]
 
 	mu       sync.Mutex
 	next     *flush // being filled, or nil
@@ -92,6 +98,8 @@ func (in *intake) drain() {
 		cancel()
 		if f.err == nil {
 			in.accepted.Add(float64(f.events))
+		} else {
+			in.failedAt.Store(new(time.Now()))
 		}
 		in.position += int64(f.bytes) // an event takes more than a byte
 		close(f.done)
@@ -104,4 +112,18 @@ func (in *intake) take() *flush {
 	f := in.next
 	in.next, in.flushing = nil, f != nil
 	return f
+}
+
+// IntakeWorks reports whether events can be stored, as far as flushes tell. A
+// replica that says no may get no more events to try with, so it probes.
+func (m *Module) IntakeWorks(ctx context.Context) bool {
+	failedAt := &m.intake.failedAt
+	last := failedAt.Load()
+	if last == nil {
+		return true
+	}
+	// Counting as failed meanwhile keeps probes few, however often this is called.
+	probed := new(time.Now())
+	return time.Since(*last) >= failingFor && failedAt.CompareAndSwap(last, probed) &&
+		m.bus.Probe(ctx, lanesTopic) == nil && failedAt.CompareAndSwap(probed, nil)
 }
