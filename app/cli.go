@@ -5,12 +5,14 @@ package app
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -45,12 +47,14 @@ func Main(args []string, stdout, stderr io.Writer) int {
 		args = []string{"--help"}
 	}
 	command, err := newParser(&commands{}, kong.Writers(stdout, stderr)).Parse(args)
-	if err == nil {
+	if err != nil {
+		err = errors.New(strings.Replace(redactArguments(err.Error(), args), "--key=KEY", "--key=KEY (or HOTBOARD_KEY)", 1))
+	} else {
 		command.BindTo(ctx, (*context.Context)(nil))
 		err = command.Run(console{stdout, stderr})
 	}
 	if err != nil {
-		fmt.Fprintln(stderr, "hotboard:", err)
+		fmt.Fprintln(stderr, "hotboard:", redact(err.Error()))
 		return 1
 	}
 	return 0
