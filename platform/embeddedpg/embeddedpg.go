@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gofrs/flock"
 	"github.com/jackc/pgx/v5"
@@ -89,17 +90,18 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 	maps.Copy(settings, cfg.Settings)
 	settings["listen_addresses"], settings["port"] = "", port
 
-	cluster := filepath.Join(dir, clusterName)
+	cluster, stopping := filepath.Join(dir, clusterName), new(atomic.Bool)
 	process, err := pgcluster.Start(ctx, pgcluster.Config{
 		Dir:       cluster,
 		Settings:  settings,
 		SocketDir: sock.dir,
-		Log:       logTo(cfg.Logger),
+		Log:       logTo(cfg.Logger, stopping),
 	})
 	if err != nil {
 		return nil, errors.Join(err, release())
 	}
 	s := &Server{cluster: cluster, socket: sock, process: process, stop: sync.OnceValue(func() error {
+		stopping.Store(true)
 		return errors.Join(process.Stop(pgcluster.StopGrace), release())
 	})}
 	if err := s.ensureDatabase(ctx); err != nil {
@@ -154,8 +156,9 @@ func (s *Server) ensureDatabase(ctx context.Context) error {
 }
 
 // logTo raises only the server's own troubles above debug level. An ERROR line is about
-// one query, whose caller receives it and reports it.
-func logTo(logger *slog.Logger) func(line string) {
+// one query, whose caller receives it and reports it. A stop ends sessions with a FATAL
+// line, also those whose client has left and that have not noticed yet.
+func logTo(logger *slog.Logger, stopping *atomic.Bool) func(line string) {
 	if logger == nil {
 		return nil
 	}
@@ -163,7 +166,9 @@ func logTo(logger *slog.Logger) func(line string) {
 		level := slog.LevelDebug
 		switch severity, _, _ := strings.Cut(line, ":"); severity {
 		case "WARNING", "FATAL":
-			level = slog.LevelWarn
+			if !stopping.Load() || !strings.Contains(line, "administrator command") && !strings.Contains(line, "shutting down") {
+				level = slog.LevelWarn
+			}
 		case "PANIC":
 			level = slog.LevelError
 		}
