@@ -2,6 +2,11 @@
 groups:
   - name: hotboard
     rules:
+      - alert: HotboardDown
+        expr: up{job="hotboard"} == 0 or absent(up{job="hotboard"})
+        for: 2m
+        annotations:
+          summary: "Prometheus cannot scrape hotboard {{ $labels.instance }}"
       - alert: HotboardPartDown
         expr: hotboard_part_up == 0
         for: 2m
@@ -13,13 +18,12 @@ groups:
         annotations:
           summary: "Records of {{ $labels.topic }} wait for more than 2.5 seconds"
       - alert: HotboardStageIsStuck
-        expr: >
-          max by (topic) (min_over_time(hotboard_lag_records[5m])) > 16
-          unless sum by (topic) (increase(hotboard_freshness_seconds_count[5m])) > 0
+        expr: max by (topic) (hotboard_stalled_lanes) > 0
+        for: 5m
         annotations:
-          summary: "{{ $labels.topic }} has records, and no replica has handled any for 5 minutes"
+          summary: "{{ $value }} lanes of {{ $labels.topic }} have records and do not move"
       - alert: HotboardRecordsExpired
-        expr: delta(hotboard_expired_records[1h]) > 0
+        expr: max by (topic) (hotboard_expired_timestamp_seconds) > time() - 86400
         annotations:
           summary: "Kafka dropped records of {{ $labels.topic }} before they were counted"
       - alert: HotboardDeadLetters

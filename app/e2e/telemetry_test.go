@@ -82,3 +82,15 @@ func TestATraceRunsFromTheRequestToTheRescoring(t *testing.T) {
 		h.Stop()
 	})
 }
+
+func TestAMetricsKeyCanOnlyScrape(t *testing.T) {
+	t.Parallel()
+	h := apptest.Start(t, apptest.OwnDatabase)
+	scraper := h.As("metrics")
+	assert.Contains(t, scraper.Must("GET /metrics", nil).Body, "hotboard_part_up")
+	for route, roles := range rolesByRoute(h.Client) {
+		if roles != nil && route != "GET /metrics" {
+			scraper.Refused(http.StatusForbidden, regexp.MustCompile(`\{\w+\}`).ReplaceAllString(route, "x"), nil)
+		}
+	}
+}

@@ -36,7 +36,7 @@ func (r *Ring) Routes(api *httpapi.API) {
 
 type newKey struct {
 	Name    httpapi.Text `json:"name" minLength:"1" maxLength:"100" doc:"What or whom the key is for." example:"front page"`
-	Role    httpapi.Role `json:"role" enum:"public,write,editor,admin"`
+	Role    httpapi.Role `json:"role" enum:"public,metrics,write,editor,admin"`
 	Origins []string     `json:"origins,omitempty" maxItems:"100" doc:"For a public key: the sites whose pages may use it. If omitted, any." example:"[\"https://news.example\"]"`
 }
 

@@ -18,7 +18,7 @@ import (
 type Key struct {
 	ID        string       `json:"id" example:"k3v7q2ma5xzd"`
 	Name      string       `json:"name" example:"front page"`
-	Role      httpapi.Role `json:"role" enum:"public,write,editor,admin"`
+	Role      httpapi.Role `json:"role" enum:"public,metrics,write,editor,admin"`
 	Origins   []string     `json:"origins,omitempty" doc:"The sites whose pages may use it. If absent, any."`
 	CreatedAt time.Time    `json:"created_at"`
 	RevokedAt *time.Time   `json:"revoked_at,omitempty"`
