@@ -1,8 +1,11 @@
+import json
 import subprocess
 import sys
 import threading
+import uuid
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
+from typing import Any
 
 import httpx
 import pytest
@@ -57,6 +60,24 @@ def test_events_go_without_a_flush_and_in_order() -> None:
         sender.send({"type": "uncollect", "article_id": article, "user_id": "r", "at": at})
         assert sender.flush()
         assert counts(article) == {"views": 0, "likes": 1, "comments": 0, "collections": 0, "shares": 0}
+
+
+def test_datetimes_and_uuids_become_text() -> None:
+    sent: list[Any] = []
+
+    def network(request: httpx.Request) -> httpx.Response:
+        sent.extend(json.loads(request.content)["events"])
+        return direct(request)
+
+    (sender, causes), key = record(connect(network)), uuid.uuid4()
+    at = datetime(2026, 1, 2, 5, 30, tzinfo=timezone(timedelta(hours=2)))
+    event: Any = {"type": "like", "article_id": key, "user_id": key, "id": key, "at": at}
+    assert sender.send(event)
+    assert not sender.send(event | {"at": at.replace(tzinfo=None)})
+    assert sender.close() == 1
+    assert causes == ["a datetime needs a time zone"]
+    assert (sent[0]["at"], sent[0]["user_id"]) == ("2026-01-02T03:30:00+00:00", str(key))
+    assert counts(str(key))["likes"] == 1
 
 
 def test_bad_events_are_lost_alone() -> None:

@@ -4,7 +4,7 @@ import os
 import threading
 import uuid
 from datetime import UTC, datetime
-from typing import Self
+from typing import Self, cast
 
 from ._client import Client
 from ._delivery import Delivery, GiveUp, logger
@@ -19,6 +19,17 @@ MAX_EVENT_BYTES = 8192
 
 def log(events: list[Event], error: Exception) -> None:
     logger.error("hotboard gave up on %d events: %r", len(events), error)
+
+
+def plain(value: object) -> object:
+    """Returns a UUID or a datetime as the API takes it, and any other value as it is."""
+    if isinstance(value, uuid.UUID):
+        return str(value)
+    if isinstance(value, datetime):
+        if value.utcoffset() is None:
+            raise ValueError("a datetime needs a time zone")
+        return value.astimezone(UTC).isoformat()
+    return value
 
 
 class Sender:
@@ -55,6 +66,7 @@ class Sender:
         """Queues an event and returns whether it could. It never waits for the server, and never raises.
 
         An event without an id or a time gets them now, and keeps them in every try.
+        A UUID and a datetime with a time zone become text.
         """
         stamped = event.copy()
         if stamped.get("id") is None:
@@ -62,10 +74,11 @@ class Sender:
         if stamped.get("at") is None:
             stamped["at"] = datetime.now(UTC).isoformat()
         try:
+            stamped = cast(Event, {name: plain(value) for name, value in stamped.items()})
             if len(json.dumps(stamped, ensure_ascii=False, allow_nan=False).encode()) > MAX_EVENT_BYTES:
                 raise ValueError("the event is too large")
             self._enqueue(stamped)
-        except (TypeError, ValueError, RuntimeError) as error:
+        except (TypeError, ValueError, OverflowError, RuntimeError) as error:
             self._give_up([stamped], error)
             return False
         return True
