@@ -37,6 +37,14 @@ CREATE TABLE behavior.imported (
 );
 CREATE INDEX ON behavior.imported (reader) WHERE reader <> 0;
 
+-- How each imported file, known by a hash of its content, was read.
+CREATE TABLE behavior.imported_files (
+    file  text COLLATE "C" NOT NULL,
+    name  text COLLATE "C" NOT NULL,
+    value text NOT NULL,
+    PRIMARY KEY (file, name)
+);
+
 -- The part of each period's counts that came from imports. The rest is live traffic.
 CREATE TABLE behavior.imported_days (
     article_id  text COLLATE "C" NOT NULL,

@@ -16,8 +16,8 @@ func TestAnExportImportsAsItWas(t *testing.T) {
 	t.Parallel()
 	h, term := startTerminal(t)
 	h.Publish("1302977754114826241", M{
-		"title": `=HYPERLINK("https://news.example")`, "channel": "007", "status": "down", "url": "/a?b=c;d", "author": "@desk",
-		"tags": []string{"a,b", "1"}, "metadata": json.RawMessage(`{"n":1302977754114826241}`), "published_at": noon.Add(123 * time.Microsecond),
+		"title": `=HYPERLINK("https://news.example")`, "channel": "007", "status": "down", "url": "/a?b=c;=d", "author": "@desk",
+		"tags": []string{"a,b", "1", "c;=1"}, "metadata": json.RawMessage(`{"n":1302977754114826241}`), "published_at": noon.Add(123 * time.Microsecond),
 	})
 	h.Publish("1.3E+18", M{"title": " Two\nlines, 热点 "})
 	h.Publish("NULL", M{"title": "'Tis"})
@@ -70,4 +70,19 @@ func TestTheLastRowOfAnArticleHolds(t *testing.T) {
 	term.run("import", "articles", term.file("id,title,published_at,tags", "a,First,2046-01-01,", `a,Second,2046-01-01,"rail, night"`))
 	assert.Equal(t, M{"id": "a", "title": "Second", "published_at": "2046-01-01T00:00:00Z", "status": "published", "tags": []any{"rail", "night"}},
 		apptest.Get[M](h.Client, "/v1/articles/a"))
+}
+
+func TestAnArticleUnderATakedownStaysDownOnAnotherServer(t *testing.T) {
+	t.Parallel()
+	h, term := startTerminal(t)
+	h.Publish("a")
+	h.Publish("b")
+	h.Send(Event{Type: "view", ArticleID: "a"}, Event{Type: "view", ArticleID: "b"})
+	h.Must("POST /v1/rules", M{"kind": "takedown", "article_id": "a"})
+	h.Must("POST /v1/rules", M{"kind": "boost", "article_id": "b", "factor": 2})
+
+	copied, copyTerm := startTerminal(t)
+	copyTerm.run("import", "articles", term.file(terminal{t, h.As("editor")}.run("export", "articles", "--counts")))
+	assert.Equal(t, "b:1", copied.Board("top?period=all&by=views").String())
+	assert.Contains(t, terminal{t, h.As("write")}.fail("export", "articles"), "read which articles are taken down")
 }

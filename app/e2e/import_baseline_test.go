@@ -92,3 +92,20 @@ func TestHistoryTakesBackALikeWithinTheBaseline(t *testing.T) {
 	)
 	assert.Equal(t, apptest.Stats{Total: Counts{Likes: 9}}, h.Stats("a"))
 }
+
+func TestAnUnlikeBeforeItsLikeIsImportedLeavesTheBaseline(t *testing.T) {
+	t.Parallel()
+	h, term := startTerminal(t)
+	term.importBaseline(yesterday, "", "10")
+	h.Send(Event{Type: "unlike", ArticleID: "a", UserID: "ana"})
+	assert.Contains(t, term.importEvents(past("like", "a", "ana", noon.Add(-3*day))), "Left out 1 that changed nothing")
+	assert.EqualValues(t, 10, h.Stats("a").Total.Likes)
+}
+
+func TestAFutureBaselineIsBlamedOnWhatSetIt(t *testing.T) {
+	t.Parallel()
+	_, term := startTerminal(t)
+	file := term.file("id,title,published_at,views,counts_as_of", "a,Title,2046-01-01,1,2047-01-01")
+	assert.Contains(t, term.fail("import", "articles", file, "--counts-as-of=2047-01-01"), `--counts-as-of: "2047-01-01" `)
+	assert.Contains(t, term.fail("import", "articles", file), "line 2: counts_as_of: ")
+}

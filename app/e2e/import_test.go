@@ -98,7 +98,7 @@ func TestImportedHistoryReachesTheBoards(t *testing.T) {
 			"BOOKMARK;new;ana;2046-03-14 00:01:00;x",
 			"FOLLOW;new;ana;never;x",
 		))
-		assert.Equal(t, "Read 3 events. Counted 2 views, 0 likes, 0 comments, 1 collections and 0 shares.\nLeft out 1 of a type mapped to skip.\n", out)
+		assert.Equal(t, "Read 3 events. Counted 2 views, 0 likes, 0 comments, 1 collection and 0 shares.\nLeft out 1 of a type mapped to skip.\n", out)
 		assert.Contains(t, notes, `Ignored columns: "Browser"`)
 		assert.Contains(t, notes, "read in the zone Asia/Kolkata")
 		assert.Equal(t, "new:25", h.Board("hot").String())
@@ -122,6 +122,10 @@ func TestAShuffledFileCountsAsItsEventsDoLiveAndInOrder(t *testing.T) {
 		}
 		if random.IntN(3) == 0 {
 			e.ID = fmt.Sprint("e", random.IntN(3000))
+			// Live counting knows a reader's view by its slot and does not keep its id, so no later event may take that id.
+			if e.Type == "view" {
+				e.ID = fmt.Sprint("v", i)
+			}
 		}
 		events[i], rows[i] = e, past(e.Type, e.ArticleID, e.UserID, e.At)+e.ID+","+e.CommentID
 	}
@@ -163,6 +167,54 @@ func TestOverlappingFilesCountNothingTwiceAMonthLater(t *testing.T) {
 		past("view", "a", "ana", yesterday.Add(29*time.Minute)), past("view", "a", "ana", yesterday.Add(30*time.Minute)),
 	)
 	assert.Equal(t, Counts{Views: 2, Likes: 1, Shares: 4}, h.Stats("a").Total, "a third identical share, and a view in the next slot")
+}
+
+func TestAFileCannotBeCountedAgainByReadingItOtherwise(t *testing.T) {
+	t.Parallel()
+	h, term := startTerminal(t)
+	const view = "hit,a,01/02/2046 10:00,ana"
+	args := []string{"import", "events", "--type=hit=view,send=skip", "--dates=dmy", term.file("type,article_id,at,reader", view, view, view, "send,a,2046-02-01,")}
+	with := func(flags ...string) []string { return slices.Concat(args, flags) }
+
+	_, notes, _ := term.try(with("--dry-run", "--zone=Asia/Tokyo")...)
+	assert.Contains(t, notes, "Use --column")
+	_, notes, _ = term.try(args...)
+	assert.Equal(t, "Ignored columns: \"reader\".\nTimes without an offset were read in the zone UTC.\n", notes)
+	for flag, want := range map[string]string{
+		"--column=user_id=reader": `--column user_id was "" and is now "reader"`,
+		"--zone=Asia/Tokyo":       `--zone was "UTC" and is now "Asia/Tokyo"`,
+		"--dates=mdy":             `--dates was "dmy" and is now "mdy"`,
+		"--type=hit=share":        `--type hit was "view" and is now "share"`,
+	} {
+		assert.Contains(t, term.fail(with(flag)...), "its rows would count twice: "+want)
+		assert.Contains(t, term.fail(with(flag, "--dry-run")...), want)
+	}
+	assert.Zero(t, rowsIn(t, h, "import_rows")+rowsIn(t, h, "imports"))
+
+	term.run(with("--type=send=share", "--zone=UTC", "--column=at=At", "--add-to-live")...)
+	assert.Equal(t, Counts{Views: 3, Shares: 1}, h.Stats("a").Total, "rows that were skipped can follow")
+}
+
+func TestAPlaceholderIsNoReaderAndNoID(t *testing.T) {
+	t.Parallel()
+	h, term := startTerminal(t)
+	for _, none := range []string{"null", "NULL", "None", "undefined", "-"} {
+		row := past("view", none+"-article", none, yesterday) + none
+		term.importEvents(row, row)
+	}
+	assert.EqualValues(t, 10, h.Stats("").Total.Views)
+}
+
+func TestTheReportAccountsForEveryRow(t *testing.T) {
+	t.Parallel()
+	_, term := startTerminal(t)
+	assert.Equal(t, `Read 6 events. Counted 1 view, 1 like, 0 comments, 0 collections and 0 shares.
+Those counts are after 1 event that took back a like, a collection or a comment.
+Left out 2 that changed nothing, such as a second like, or one older than its unlike.
+`, term.importEvents(
+		past("view", "a", "", yesterday), past("like", "a", "ana", yesterday), past("like", "a", "ana", yesterday),
+		past("like", "a", "bo", yesterday), past("unlike", "a", "bo", yesterday), past("unlike", "a", "cy", yesterday),
+	))
 }
 
 func TestIdenticalRowsAllCountAcrossSteps(t *testing.T) {
@@ -215,7 +267,7 @@ func TestABadRowStoresNothing(t *testing.T) {
 $`, term.fail("import", "events", file, flag))
 	}
 	assert.Contains(t, term.fail("import", "events", term.history(past("view", "a", "", noon.Add(time.Minute)))), "line 2: at: must be given, and in the past")
-	assert.Contains(t, term.run("import", "events", term.history(good...), "--dry-run"), "10,001 events are fine")
+	assert.Contains(t, term.run("import", "events", term.history(good...), "--dry-run"), "no faults in 10,001 events. Nothing was stored.\nNot checked: how many would count.")
 	assert.Zero(t, h.Stats("").Total)
 	assert.Zero(t, rowsIn(t, h, "import_rows")+rowsIn(t, h, "imports"))
 
@@ -231,7 +283,7 @@ $`, term.fail("import", "events", file, flag))
 		assert.Contains(t, term.fail("import", "articles", term.file(append(articles, row)...), "--counts-as-of=2046-02-01"), want)
 	}
 	assert.Contains(t, term.fail("import", "articles", term.file(articles...)), "say when they were taken with --counts-as-of")
-	assert.Contains(t, term.run("import", "articles", term.file(articles...), "--counts-as-of=2046-02-01", "--dry-run"), "1,001 articles are fine")
+	assert.Contains(t, term.run("import", "articles", term.file(articles...), "--counts-as-of=2046-02-01", "--dry-run"), "no faults in 1,001 articles")
 	assert.Empty(t, term.run("export", "articles", "--format=ndjson"))
 	assert.Zero(t, h.Stats("").Total)
 }
@@ -353,7 +405,8 @@ func TestYearsOfOneArticleReachTheBoards(t *testing.T) {
 		for i := range rows {
 			rows[i] = past("like", "a", fmt.Sprint("r", i), noon.Add(time.Duration(-1-i)*13*time.Hour))
 		}
-		terminal{t, h.Client}.importEvents(rows...)
+		term := terminal{t, h.Client}
+		term.run("import", "events", term.history(rows...), "--dates=unix") // some times of the 2030s look like dates
 		assert.Equal(t, "a:9999", h.Board("top?period=all&by=likes").String())
 		assert.Equal(t, "a:12", h.Board("top?period=week&by=likes").String())
 		assert.Zero(t, runJob(t, h.Client, "recompute").Result["repaired_scores"])

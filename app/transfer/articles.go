@@ -11,6 +11,7 @@ import (
 
 	"github.com/hotboard/hotboard/app/transfer/table"
 	"github.com/hotboard/hotboard/modules/behavior/behaviorevent"
+	"github.com/hotboard/hotboard/platform/httpapi"
 )
 
 const (
@@ -47,6 +48,8 @@ type article struct {
 
 	counts map[string]int64
 	asOf   time.Time
+	// absent are the erasable fields that the row says nothing about.
+	absent []string
 }
 
 // Import has the server check the whole file, and only then stores it.
@@ -56,11 +59,9 @@ func (o Articles) Import(ctx context.Context, c *Client, to Console) error {
 		return err
 	}
 	defer s.Close()
-	var asOf time.Time
-	if o.CountsAsOf != "" {
-		if asOf, err = s.times.parse(o.CountsAsOf); err != nil {
-			return fmt.Errorf("--counts-as-of: %q %w", o.CountsAsOf, err)
-		}
+	asOf, err := o.asOf(ctx, c, s.times)
+	if err != nil {
+		return err
 	}
 	var stored catalogueImport
 	reading := pass[article]{
@@ -75,10 +76,13 @@ func (o Articles) Import(ctx context.Context, c *Client, to Console) error {
 	if err := reading.run(ctx, s); err != nil {
 		return err
 	}
-	s.printNotes()
+	s.printNotes(true)
 	if o.DryRun {
-		to.printf("Dry run: %d articles are fine. Nothing was stored.\n", reading.sent)
+		to.printf("Dry run: no faults in %s. Nothing was stored.\n", amount(reading.sent, "article"))
 		return nil
+	}
+	if stored.keeper, err = newKeeper(ctx, c); err != nil {
+		return err
 	}
 	if err = storing.run(ctx, s); errors.As(err, new(*fileError)) {
 		err = errors.New("the file changed while it was stored")
@@ -86,8 +90,25 @@ func (o Articles) Import(ctx context.Context, c *Client, to Console) error {
 	if err != nil {
 		return fmt.Errorf("%w\nRun the same command again to store the rest", err)
 	}
-	to.printf("Stored %d articles: %d new, %d updated, %d with counts.\n", storing.sent, stored.created, stored.updated, stored.counted)
+	to.printf("Stored %s: %d new, %d updated, %d with counts.\n", amount(storing.sent, "article"), stored.created, stored.updated, stored.counted)
 	return c.sync(ctx)
+}
+
+// asOf returns the time of --counts-as-of, which the server checks by its own clock.
+func (o Articles) asOf(ctx context.Context, c *Client, times *timeParser) (time.Time, error) {
+	if o.CountsAsOf == "" {
+		return time.Time{}, nil
+	}
+	asOf, err := times.parse(o.CountsAsOf)
+	times.usedOrder = "" // the file may write its dates in another way
+	if err != nil {
+		return asOf, fmt.Errorf("--counts-as-of: %q %w", o.CountsAsOf, err)
+	}
+	err = c.call(ctx, "POST /v1/baselines?dry_run=true", map[string]any{"baselines": []map[string]any{{"article_id": "any", "as_of": asOf}}}, nil)
+	if problem, ok := errors.AsType[*httpapi.Problem](err); ok && len(problem.Errors) > 0 {
+		return asOf, fmt.Errorf("--counts-as-of: %q %s", o.CountsAsOf, problem.Errors[0].Message)
+	}
+	return asOf, err
 }
 
 func articleOf(r *row, asOf time.Time) (article, error) {
@@ -101,6 +122,11 @@ func articleOf(r *row, asOf time.Time) (article, error) {
 	if a.asOf.IsZero() {
 		a.asOf = asOf
 	}
+	for _, field := range erasableFields {
+		if r.cell(field).Kind == table.Absent {
+			a.absent = append(a.absent, field)
+		}
+	}
 	for _, field := range countFields {
 		if count := r.count(field); count != nil {
 			a.counts[field] = *count
@@ -113,9 +139,17 @@ func articleOf(r *row, asOf time.Time) (article, error) {
 }
 
 // A catalogueImport counts the articles that were stored.
-type catalogueImport struct{ created, updated, counted int }
+type catalogueImport struct {
+	keeper                    *keeper
+	created, updated, counted int
+}
 
 func (run *catalogueImport) send(ctx context.Context, c *Client, batch []article, onlyCheck bool) error {
+	if !onlyCheck {
+		if err := run.keeper.complete(ctx, batch); err != nil {
+			return err
+		}
+	}
 	query := fmt.Sprintf("?dry_run=%t", onlyCheck)
 	var result struct{ Created, Updated int }
 	if err := c.call(ctx, "POST /v1/articles"+query, map[string]any{"articles": batch}, &result); err != nil {

@@ -44,6 +44,7 @@ type event struct {
 type progress struct {
 	State                                       string
 	Received, Processed, Repeated, Live, Erased int64
+	Unchanged, Undone                           int64
 	Added                                       behaviorevent.Counts
 }
 
@@ -59,24 +60,33 @@ func (o Events) Import(ctx context.Context, c *Client, to Console) error {
 		return err
 	}
 	defer s.Close()
-	id, err := s.fingerprint(types, o.AddToLive)
+	hash, err := s.hash()
 	if err != nil {
 		return err
 	}
-	run := &eventImport{Client: c, path: "/v1/imports/" + id, to: to}
+	run := &eventImport{Client: c, path: "/v1/imports/" + s.fingerprint(hash, types, o.AddToLive), to: to}
+	usedTypes := map[string]string{}
 	reading := &pass[event]{
 		label: "Reading", batchSize: eventsInBatch, dryRun: o.DryRun,
-		convert: func(cells []table.Cell) (event, error) { return eventOf(&row{source: s, cells: cells}, types) },
+		convert: func(cells []table.Cell) (event, error) {
+			return eventOf(&row{source: s, cells: cells}, types, usedTypes)
+		},
 		send: func(batch []event, offset int64, onlyCheck bool) error {
 			return run.stage(ctx, batch, offset, onlyCheck)
 		},
 	}
-	if o.DryRun {
-		if err := reading.run(ctx, s); err != nil {
+	read := func() error {
+		if err := reading.run(ctx, s); err != nil || reading.sent == 0 {
 			return err
 		}
-		s.printNotes()
-		to.printf("Dry run: %d events are fine, and %d rows would be skipped. Nothing was stored.\n", reading.sent, reading.skipped)
+		return c.declareReading(ctx, hash, s.settings(usedTypes), o.DryRun)
+	}
+	if o.DryRun {
+		if err := read(); err != nil {
+			return err
+		}
+		s.printNotes(true)
+		reportDryRun(to, reading.sent, reading.skipped)
 		return nil
 	}
 
@@ -84,12 +94,12 @@ func (o Events) Import(ctx context.Context, c *Client, to Console) error {
 		return err
 	}
 	if run.Received > 0 {
-		to.printf("Resuming: the server has %d events, and has processed %d.\n", run.Received, run.Processed)
+		to.printf("Resuming: the server has %s, and has processed %d.\n", amount(run.Received, "event"), run.Processed)
 	}
-	if err = reading.run(ctx, s); errors.As(err, new(*fileError)) {
+	if err = read(); errors.As(err, new(*fileError)) || errors.Is(err, errReadOtherwise) {
 		return errors.Join(err, c.call(ctx, "DELETE "+run.path, nil, nil))
 	} else if err == nil {
-		s.printNotes()
+		s.printNotes(false)
 		err = run.count(ctx)
 	}
 	if err != nil {
@@ -114,17 +124,24 @@ func typesOf(mapping map[string]string) (map[string]string, error) {
 	return types, nil
 }
 
-func eventOf(r *row, types map[string]string) (event, error) {
-	name, known := types[strings.ToLower(strings.TrimSpace(r.text("type")))]
+// eventOf converts a row, and copies the entry of types that it used.
+func eventOf(r *row, types, used map[string]string) (event, error) {
+	value := strings.ToLower(strings.TrimSpace(r.text("type")))
+	name, known := types[value]
 	if name == skipType {
 		return event{}, errSkip
 	}
-	if !known {
+	if known {
+		used[value] = name
+	} else {
 		r.require("type")
 		r.refuse("type", errors.New("is not one of hotboard's types; map it with --type VALUE=TYPE, or leave it out with --type VALUE=skip"))
 	}
 	r.require("article_id", "at")
-	e := event{Type: name, ArticleID: r.id("article_id"), At: r.time("at"), UserID: r.id("user_id"), ID: r.id("id"), CommentID: r.id("comment_id")}
+	e := event{
+		Type: name, ArticleID: r.id("article_id"), At: r.time("at"),
+		UserID: r.optionalID("user_id"), ID: r.optionalID("id"), CommentID: r.optionalID("comment_id"),
+	}
 	return e, r.err
 }
 
@@ -154,23 +171,4 @@ func (run *eventImport) count(ctx context.Context) error {
 		_ = bar.Set64(run.Processed) // a bar is not worth an import
 	}
 	return nil
-}
-
-func (run *eventImport) report(skipped int64) {
-	added := run.Added
-	run.to.printf("Read %d events. Counted %d views, %d likes, %d comments, %d collections and %d shares.\n",
-		run.Received, added.Views, added.Likes, added.Comments, added.Collections, added.Shares)
-	for _, left := range []struct {
-		rows int64
-		why  string
-	}{
-		{skipped, "of a type mapped to skip"},
-		{run.Repeated, "as repeats, within this file or of an earlier import"},
-		{run.Live, "from times when live traffic was counted; if they were never sent live, import again with --add-to-live"},
-		{run.Erased, "by erased readers"},
-	} {
-		if left.rows > 0 {
-			run.to.printf("Left out %d %s.\n", left.rows, left.why)
-		}
-	}
 }

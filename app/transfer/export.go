@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/url"
 	"slices"
@@ -57,8 +58,15 @@ func (o Export) Write(ctx context.Context, c *Client, out io.Writer) error {
 }
 
 func (o Export) writeArticles(ctx context.Context, c *Client, w table.Writer) error {
+	takenDown, err := takedowns(ctx, c)
+	if err != nil {
+		return err
+	}
 	totals := &listing[exportedCounts]{client: c, path: "/v1/stats/articles?by=total&"}
 	return each(ctx, c, "/v1/articles?", func(a exportedArticle) error {
+		if takenDown[a.ID] {
+			a.Status = "down" // the rule is not in the file, and another server must not list the article
+		}
 		values := []any{a.ID, a.Title, a.PublishedAt, a.Channel, a.Status, a.URL, a.Author, a.Tags, a.Metadata}
 		if !o.Counts {
 			return w.Write(values...)
@@ -75,6 +83,25 @@ func (o Export) writeArticles(ctx context.Context, c *Client, w table.Writer) er
 		}
 		return w.Write(append(counts.AppendValues(values...), table.Date(totals.readAt.UTC().Format(time.RFC3339Nano)))...)
 	})
+}
+
+// takedowns returns the articles that editors have taken down.
+func takedowns(ctx context.Context, c *Client) (map[string]bool, error) {
+	type rule struct {
+		Kind      string
+		ArticleID string `json:"article_id"`
+	}
+	articles := map[string]bool{}
+	err := each(ctx, c, "/v1/rules?", func(r rule) error {
+		if r.Kind == "takedown" {
+			articles[r.ArticleID] = true
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read which articles are taken down: %w", err)
+	}
+	return articles, nil
 }
 
 func writeStats(ctx context.Context, c *Client, w table.Writer) error {

@@ -69,7 +69,7 @@ func (p *pass[T]) run(ctx context.Context, s *source) error {
 	if err := p.flush(); err != nil {
 		return err
 	}
-	if s.ignored = rows.Ignored(); p.faults.any() {
+	if s.columns, s.ignored = rows.Columns(), rows.Ignored(); p.faults.any() {
 		return &p.faults
 	}
 	return nil
@@ -115,7 +115,11 @@ func (p *pass[T]) flush() error {
 				return err
 			}
 			index, _ := strconv.Atoi(match[1]) // the pattern matched digits
-			p.faults.add(&table.LineError{Line: p.lines[index], Err: fmt.Errorf("%s: %s", match[2], fault.Message)})
+			field := match[2]
+			if field == "as_of" {
+				field = asOfField
+			}
+			p.faults.add(&table.LineError{Line: p.lines[index], Err: fmt.Errorf("%s: %s", field, fault.Message)})
 		}
 	} else if err != nil {
 		return err

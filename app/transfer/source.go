@@ -21,7 +21,7 @@ type Source struct {
 	File   string            `arg:"" help:"CSV, TSV or NDJSON, plain or gzip."`
 	Column map[string]string `env:"-" mapsep:"," placeholder:"FIELD=COLUMN" help:"Read a field from a column of another name, or with FIELD= not at all. Repeatable."`
 	Zone   string            `env:"-" placeholder:"ZONE" help:"The zone of times without an offset, such as UTC or Europe/Berlin. By default the site's."`
-	Dates  string            `env:"-" enum:",dmy,mdy" default:"" placeholder:"dmy|mdy" help:"Whether 01/02/2026 has the day or the month first."`
+	Dates  string            `env:"-" enum:",dmy,mdy,unix" default:"" placeholder:"dmy|mdy|unix" help:"Whether 01/02/2026 has the day or the month first, or that 2026030110 is Unix time."`
 	DryRun bool              `env:"-" help:"Check every row and store nothing."`
 }
 
@@ -53,8 +53,8 @@ type source struct {
 	fields []table.Field
 	times  *timeParser
 	to     Console
-	// ignored are the columns that the last reading did not use.
-	ignored []string
+	// columns are those of the fields in the last reading, and ignored the others.
+	columns, ignored []string
 }
 
 // open opens the file, to read fields of which the first few are required.
@@ -85,22 +85,30 @@ func (s Source) open(site *time.Location, names []string, required int, to Conso
 
 func (s *source) content() io.Reader { return io.NewSectionReader(s.File, 0, s.size) }
 
-// fingerprint names the file's content together with all that decides how it is read.
-func (s *source) fingerprint(options ...any) (string, error) {
+// hash names the file's content.
+func (s *source) hash() (string, error) {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%#v %q %q %#v\n", s.fields, s.times.zone, s.times.order, options)
-	if _, err := io.Copy(hash, s.content()); err != nil {
-		return "", err
-	}
-	return hex.EncodeToString(hash.Sum(nil)), nil
+	_, err := io.Copy(hash, s.content())
+	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
-// printNotes tells what was assumed in reading the file.
-func (s *source) printNotes() {
+// fingerprint names all that decides how the file is read, together with more.
+func (s *source) fingerprint(more ...any) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v %q %q %#v", s.fields, s.times.zone, s.times.order, more)))
+}
+
+// printNotes tells what was assumed in reading the file, and which flag changes it if it is not too late.
+func (s *source) printNotes(changeable bool) {
+	note := func(text, advice string) {
+		if changeable {
+			text += " " + advice
+		}
+		fmt.Fprintln(s.to.Err, text)
+	}
 	if len(s.ignored) > 0 {
-		fmt.Fprintf(s.to.Err, "Ignored columns: %s. Use --column to read one.\n", strings.Join(s.ignored, ", "))
+		note("Ignored columns: "+strings.Join(s.ignored, ", ")+".", "Use --column to read one.")
 	}
 	if s.times.usedZone {
-		fmt.Fprintf(s.to.Err, "Times without an offset were read in the zone %s. Use --zone for another.\n", s.times.zone)
+		note("Times without an offset were read in the zone "+s.times.zone.String()+".", "Use --zone for another.")
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgtype"
+
 	"github.com/hotboard/hotboard/app/transfer/table"
 	"github.com/hotboard/hotboard/platform/ident"
 )
@@ -56,6 +58,17 @@ func (r *row) id(field string) string {
 		r.refuse(field, errors.New("is an id that was turned into a number, and may have lost digits; export the file again with ids as text"))
 	}
 	return id
+}
+
+// placeholders are what logs and programs print where they have no value.
+var placeholders = []string{"-", "Null", "(null)", "None", "nil", "<nil>", "undefined", "NaN", "nan", "NA", "<NA>", "N/A", "n/a", "#N/A"}
+
+// optionalID is id for a field that may be empty. Taken for an id, a placeholder would make many events one.
+func (r *row) optionalID(field string) string {
+	if cell := r.cell(field); cell.Kind == table.Loose && slices.Contains(placeholders, cell.Text) {
+		return ""
+	}
+	return r.id(field)
 }
 
 // time returns the zero time for an empty cell.
@@ -113,20 +126,42 @@ func withoutExponent(text string) string {
 	return parts[1] + decimals[:power]
 }
 
-// list reads a JSON array, or words between commas.
+// list reads a JSON array, a PostgreSQL array, or words between commas.
 func (r *row) list(field string) any {
 	text := r.cell(field).Text
 	if strings.HasPrefix(text, "[") || r.cell(field).Kind == table.JSON {
 		return r.json(field, "[", `must be a JSON array, such as ["rail", "night"], or words between commas`)
 	}
+	parts := strings.Split(text, ",")
+	if strings.HasPrefix(text, "{") {
+		parts = r.postgresArray(field)
+	}
 	var words []string
-	for word := range strings.SplitSeq(text, ",") {
+	for _, word := range parts {
 		if word = strings.TrimSpace(word); word != "" {
 			words = append(words, word)
 		}
 	}
 	if words == nil {
 		return nil
+	}
+	return words
+}
+
+const arrayElement = `("([^"\\]|\\.)*"|[^",{}]+)`
+
+// flatArray is stricter than pgtype, which would also take a JSON object.
+var flatArray = regexp.MustCompile(`^\{(` + arrayElement + `(,` + arrayElement + `)*)?\}$`)
+
+// postgresArray reads {rail,"night train",NULL}.
+func (r *row) postgresArray(field string) (words []string) {
+	var elements []pgtype.Text
+	text := r.cell(field).Text
+	if !flatArray.MatchString(text) || pgtype.NewMap().Scan(pgtype.TextArrayOID, pgtype.TextFormatCode, []byte(text), &elements) != nil {
+		r.refuse(field, errors.New(`must be an array, such as {rail,night} or ["rail", "night"], or words between commas`))
+	}
+	for _, element := range elements {
+		words = append(words, element.String)
 	}
 	return words
 }

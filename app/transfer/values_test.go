@@ -14,7 +14,6 @@ func TestTimesAsProgramsWriteThem(t *testing.T) {
 	t.Parallel()
 	berlin, err := time.LoadLocation("Europe/Berlin")
 	require.NoError(t, err)
-	p := timeParser{zone: berlin}
 	for want, texts := range map[string][]string{
 		"2026-01-31T13:30:00Z": {
 			"2026-01-31T13:30:00Z", "2026-01-31T19:00:00+05:30", "2026-01-31 13:30:00Z", "2026-01-31t13:30z", "2026-01-31 14:30:00+01",
@@ -28,7 +27,7 @@ func TestTimesAsProgramsWriteThem(t *testing.T) {
 		"1999-12-31T00:00:00Z":    {"946598400", "946598400000"},
 	} {
 		for _, text := range texts {
-			got, err := p.parse(text)
+			got, err := (&timeParser{zone: berlin}).parse(text)
 			require.NoError(t, err, text)
 			assert.Equal(t, want, got.Format(time.RFC3339Nano), text)
 		}
@@ -39,7 +38,8 @@ func TestADateIsNeverGuessed(t *testing.T) {
 	t.Parallel()
 	for want, texts := range map[error][]string{
 		errAmbiguous: {"01/02/2026", "1.2.2026 08:30", "12-11-2026"},
-		errNumber:    {"46053", "46053.5625", "20260131", "20260131133000", "0", ".", "17698662000000000000000"},
+		errCompact:   {"202603011030", "2026030110", "260301103000", "130320261030", "2026030110300000"},
+		errNumber:    {"010320261030", "46053", "46053.5625", "20260131", "20260131133000", "0", ".", "17698662000000000000000"},
 		errTime:      {"01/02/26", "2026-02-30", "31/13/2026", "2026-01-31 25:00", "2026-01-31 08:30 EST", "1.77E+09", "0000-00-00 00:00:00", "-1", "soon"},
 	} {
 		for _, text := range texts {
@@ -54,6 +54,41 @@ func TestADateIsNeverGuessed(t *testing.T) {
 	}
 	_, err := (&timeParser{zone: time.UTC, order: "mdy"}).parse("31/01/2026")
 	require.ErrorIs(t, err, errTime)
+}
+
+func TestAFileHasOneOrderOfDayAndMonth(t *testing.T) {
+	t.Parallel()
+	p := timeParser{zone: time.UTC}
+	for _, text := range []string{"03/03/2026", "13/02/2026", "2026-02-14", "14.02.2026"} {
+		_, err := p.parse(text)
+		require.NoError(t, err, text)
+	}
+	_, err := p.parse("02/14/2026")
+	require.ErrorIs(t, err, errMixed)
+}
+
+func TestUnixTimeThatLooksLikeADateCanBeDeclared(t *testing.T) {
+	t.Parallel()
+	got, err := (&timeParser{zone: time.UTC, order: "unix"}).parse("2026030110")
+	require.NoError(t, err)
+	assert.EqualValues(t, 2026030110, got.Unix())
+}
+
+func TestTagsAsDatabasesWriteThem(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]any{
+		"rail, night": []string{"rail", "night"}, "{rail,night}": []string{"rail", "night"}, "{}": nil,
+		`{"night, train",NULL,"a \"b\""}`: []string{"night, train", `a "b"`},
+	} {
+		r := rowOf(table.Cell{Text: text})
+		assert.Equal(t, want, r.list("field"), text)
+		require.NoError(t, r.err, text)
+	}
+	for _, text := range []string{"{rail,night", `{"a": 1}`, "{a},b"} {
+		r := rowOf(table.Cell{Text: text})
+		r.list("field")
+		require.ErrorContains(t, r.err, "must be an array", text)
+	}
 }
 
 func rowOf(cell table.Cell) *row {

@@ -32,6 +32,8 @@ type importProgress struct {
 	Processed int64                `json:"processed" doc:"Events that steps have taken."`
 	Added     behaviorevent.Counts `json:"added" doc:"What the import has added to days, less what it took back."`
 	Repeated  int64                `json:"repeated" doc:"Events left out because their id, view slot or row was imported before."`
+	Unchanged int64                `json:"unchanged" doc:"Likes, collections, comments and their undoings that changed no state."`
+	Undone    int64                `json:"undone" doc:"Events that took back a like, a collection or a comment."`
 	Live      int64                `json:"live" doc:"Events left out because live traffic was counted at their time."`
 	Erased    int64                `json:"erased" doc:"Events left out because their reader was erased."`
 }

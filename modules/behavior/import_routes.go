@@ -27,6 +27,11 @@ func (m *Module) importRoutes(api *httpapi.API) {
 		Tag: tag, Summary: "Delete an import and its staged events", Description: "What it has counted stays.",
 	}, m.deleteImport)
 	httpapi.Register(api, httpapi.Operation{
+		ID: "declare-imported-file", Route: "PUT /v1/imported-files/{id}", Access: httpapi.Writers,
+		Tag: tag, Summary: "State how a file of events is read, before counting it",
+		Description: "The settings are kept for ever. If one had another value for this file before, the answer is 409: its rows would count twice.",
+	}, m.declareFileReading)
+	httpapi.Register(api, httpapi.Operation{
 		ID: "set-baselines", Route: "POST /v1/baselines", Access: httpapi.Writers, MaxBody: maxBaselinesBytes,
 		Tag: tag, Summary: "State what the counts of up to 1,000 articles were at a time",
 		Description: "A total becomes its baseline plus what happened since. A baseline enters no day, replaces the one before, " +

@@ -61,11 +61,11 @@ func (m *Module) step(ctx context.Context, tx pgx.Tx, run *importRun) error {
 	if err != nil {
 		return err
 	}
-	if err := m.enterHistory(ctx, tx, changes, covered); err != nil {
+	if err := m.enterHistory(ctx, tx, run, changes, covered); err != nil {
 		return err
 	}
 	keepOutOfTotals(changes)
-	if err := m.enterHistory(ctx, tx, changes, later); err != nil {
+	if err := m.enterHistory(ctx, tx, run, changes, later); err != nil {
 		return err
 	}
 	if err := m.noteImported(ctx, tx, run, changes); err != nil {
@@ -123,7 +123,7 @@ func takeStaged(ctx context.Context, tx pgx.Tx, run *importRun) ([]*event, error
 }
 
 // enterHistory enters events in a ledger.
-func (m *Module) enterHistory(ctx context.Context, tx pgx.Tx, changes *ledger, events []*event) error {
+func (m *Module) enterHistory(ctx context.Context, tx pgx.Tx, run *importRun, changes *ledger, events []*event) error {
 	oldest := m.oldestQuarter()
 	var stateful []*event
 	for _, e := range events {
@@ -137,5 +137,26 @@ func (m *Module) enterHistory(ctx context.Context, tx pgx.Tx, changes *ledger, e
 		}
 		changes.add(e.article, e.signal, at, 1)
 	}
+	if err := noteTurns(ctx, tx, &run.progress, stateful); err != nil {
+		return err
+	}
 	return m.settleStates(ctx, tx, changes, stateful)
+}
+
+// noteTurns counts the events that will add nothing to their state's count, so that a report can account for them.
+func noteTurns(ctx context.Context, tx pgx.Tx, progress *importProgress, events []*event) error {
+	_, states, err := loadStates(ctx, tx, events)
+	for i, s := range states {
+		e, on := events[i], events[i].action == turnOn
+		switch {
+		case e.at < s.newest || on == s.active:
+			progress.Unchanged++
+		case !on:
+			progress.Undone++
+		}
+		if e.at >= s.newest {
+			s.active, s.newest = on, e.at
+		}
+	}
+	return err
 }

@@ -96,6 +96,17 @@ func listed(names []string, column string) []string {
 // Ignored implements Reader.
 func (m *matcher) Ignored() []string { return m.ignored }
 
+// Columns implements Reader.
+func (m *matcher) Columns() []string {
+	columns := make([]string, len(m.fields))
+	for i, field := range m.fields {
+		if m.found[i] {
+			columns[i] = fold(field.Column)
+		}
+	}
+	return columns
+}
+
 // missing reports the required fields that no column so far has held.
 func (m *matcher) missing() error {
 	var columns, flags []string

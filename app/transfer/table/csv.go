@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -16,9 +15,8 @@ const headerLines = 30
 
 type csvReader struct {
 	*matcher
-	csv *csv.Reader
-	// limit ends the input a little after a row's greatest length, or an open quote would swallow the file.
-	limit *io.LimitedReader
+	parser    parser
+	separator rune
 	// above is the number of lines above the header, and line the last one on which a row began.
 	above, line int
 	// columns has the fields of each column, up to the last that has a name.
@@ -29,8 +27,9 @@ type csvReader struct {
 func newCSVReader(text io.Reader, head []byte, fields []Field) (*csvReader, error) {
 	header := findHeader(head, fields)
 	_, _ = io.CopyN(io.Discard, text, int64(header.offset)) // those bytes are buffered
-	r := &csvReader{matcher: newMatcher(fields), limit: &io.LimitedReader{R: text}, above: header.above, cells: make([]Cell, len(fields))}
-	r.csv = newParser(r.limit, header.separator)
+	r := &csvReader{matcher: newMatcher(fields), separator: header.separator, above: header.above, cells: make([]Cell, len(fields))}
+	r.parser = newParser(text, header.separator)
+	reset(r.cells)
 	names, err := r.record()
 	if err != nil {
 		return nil, err
@@ -43,14 +42,6 @@ func newCSVReader(text io.Reader, head []byte, fields []Field) (*csvReader, erro
 		r.columns = append(r.columns, matched)
 	}
 	return r, r.missing()
-}
-
-func newParser(input io.Reader, separator rune) *csv.Reader {
-	parser := csv.NewReader(input)
-	parser.Comma, parser.FieldsPerRecord, parser.ReuseRecord = separator, -1, true
-	// Databases write TSV without quoting, and trimming would eat its empty cells.
-	parser.LazyQuotes, parser.TrimLeadingSpace = separator == '\t', separator != '\t'
-	return parser
 }
 
 // A header is where the columns' names are, and what separates them.
@@ -66,7 +57,7 @@ func findHeader(head []byte, fields []Field) header {
 	var at header
 	for line := range bytes.Lines(head) {
 		for _, at.separator = range ",;\t|" {
-			names, _ := newParser(bytes.NewReader(line), at.separator).Read() // a title may be bad CSV
+			names, _, _ := newParser(bytes.NewReader(line), at.separator).next() // a title may be bad CSV
 			m, matched := newMatcher(fields), 0
 			for _, name := range names {
 				matched += len(m.match(name))
@@ -94,27 +85,17 @@ func width(record []string) int {
 // record returns the next record that is not blank.
 func (r *csvReader) record() ([]string, error) {
 	for {
-		start := r.csv.InputOffset()
-		r.limit.N = 2 * MaxRowBytes
-		record, err := r.csv.Read()
-		bad, malformed := errors.AsType[*csv.ParseError](err)
-		switch {
-		case malformed:
-			r.line, err = r.above+bad.StartLine, fmt.Errorf(`%w; put a cell with quotes in quotes, and double those inside`, bad.Err)
+		record, line, err := r.parser.next()
+		switch fault, inRow := errors.AsType[*LineError](err); {
+		case inRow:
+			fault.Line += r.above
+			return nil, fault
 		case errors.Is(err, io.EOF):
 			return nil, io.EOF
 		case err != nil:
 			return nil, fmt.Errorf("the file breaks off after line %d: %w", r.line, err)
-		default:
-			line, _ := r.csv.FieldPos(0)
-			r.line = r.above + line
 		}
-		switch {
-		case r.csv.InputOffset()-start > MaxRowBytes:
-			return nil, &LineError{Line: r.line, Err: errLongRow, Fatal: true}
-		case err != nil:
-			return nil, &LineError{Line: r.line, Err: err, Fatal: true}
-		case width(record) > 0:
+		if r.line = r.above + line; width(record) > 0 {
 			return record, nil
 		}
 	}
@@ -146,14 +127,7 @@ func (r *csvReader) check(record []string) error {
 	case len(record) < len(r.columns):
 		return fmt.Errorf("the header has %d cells, and this row only %d", len(r.columns), len(record))
 	case width(record) > len(r.columns):
-		return fmt.Errorf("the header has %d cells, and this row %d; put a cell that holds %q in quotes", len(r.columns), width(record), r.csv.Comma)
-	case r.csv.LazyQuotes && slices.ContainsFunc(record, swallowsRows):
-		return errors.New("a cell opens with a quote that does not close it; put the cell in quotes, and double those inside")
+		return fmt.Errorf("the header has %d cells, and this row %d; put a cell that holds %q in quotes", len(r.columns), width(record), r.separator)
 	}
 	return nil
-}
-
-func swallowsRows(cell string) bool {
-	_, rest, broken := strings.Cut(cell, "\n")
-	return broken && (rest == "" || strings.Contains(rest, "\t"))
 }

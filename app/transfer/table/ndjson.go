@@ -61,7 +61,7 @@ func (r *ndjsonReader) decode(text []byte) error {
 	if !utf8.Valid(text) {
 		return errNotUTF8
 	}
-	clear(r.cells)
+	reset(r.cells)
 	r.json.ResetBytes(text)
 	var twice error
 	err := r.json.ObjBytes(func(_ *jx.Decoder, key []byte) error {

@@ -39,12 +39,20 @@ const (
 	Number
 	// JSON is an array, an object or a boolean in NDJSON.
 	JSON
+	// Absent is no cell at all: the file has no such column, or the object no such key.
+	Absent
 )
 
-// A Cell is one value. An absent one has no text.
+// A Cell is one value. An empty one has no text.
 type Cell struct {
 	Text string
 	Kind Kind
+}
+
+func reset(cells []Cell) {
+	for i := range cells {
+		cells[i] = Cell{Kind: Absent}
+	}
 }
 
 // A Row has a cell for each field, in their order. It is valid until the next row is read.
@@ -69,6 +77,8 @@ type Reader interface {
 	Next() (Row, error)
 	// Ignored returns the first few columns so far that no field has used.
 	Ignored() []string
+	// Columns returns for each field the plain name of the column that has held it so far, if any.
+	Columns() []string
 }
 
 var (

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -91,7 +92,9 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		"line 6: the header has 2 cells, and this row 3":         header + "1,\"two\nlines\"\n2,Trains, again\n",
 		"line 4: the header has 2 cells, and this row only 1":    header + "1",
 		`line 4: extraneous or missing "`:                        header + "1,\"open\n2,b\n",
-		"line 2: a cell opens with a quote that does not close":  "article_id\ttitle\n1\t\"Hot\" news\n2\tb\n",
+		"line 2: a cell opens with a quote that only a later":    "article_id\ttitle\n1\t\"Hot news\n2\t12\"\n",
+		"line 4: the header has 2 cells, and this row 3":         "article_id\ttitle\n1\t\"a\nb\"\n2\tb\tc\n",
+		"line 3: the row is longer than 1 MiB":                   "article_id\ttitle\n1\ta\n2\t" + strings.Repeat("a", 3*table.MaxRowBytes),
 		"line 4: the text is not UTF-8":                          header + "1,Caf\xe9\n",
 		"line 1: the text is not UTF-8":                          "{\"article_id\": \"Caf\xe9\"}",
 		"line 4: the row is longer than 1 MiB":                   header + "1,\"open\n" + strings.Repeat("2,b\n", table.MaxRowBytes),
@@ -104,6 +107,27 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 	} {
 		_, err := read(file, nil)
 		require.ErrorContains(t, err, want)
+	}
+}
+
+func TestATSVCellIsQuotedOrTakenAsItStands(t *testing.T) {
+	t.Parallel()
+	for cell, want := range map[string]string{
+		`"Hello" she said "no"`: `"Hello" she said "no"`, `"Hello" she said`: `"Hello" she said`, `"Open`: `"Open`, `12" vinyl`: `12" vinyl`,
+		`"""Hello"" she said"`: `"Hello" she said`, "\"two\nlines\"": "two\nlines", "\"a\tb\"": "a\tb", `""`: "", "null": "",
+	} {
+		for _, end := range []string{"\n", "\r\n"} {
+			rows, err := read("article_id\ttitle"+end+"1\t"+cell+end+"2\tb"+end+"3\t"+cell, nil)
+			require.NoError(t, err, cell)
+			assert.Equal(t, []string{"1|" + want + "|", "2|b|", "3|" + want + "|"}, rows)
+		}
+	}
+	const many = table.MaxRowBytes / 2
+	for _, row := range []string{"2\tbbbb\n", "2\t\"bbbb\"\r\n"} {
+		rows, err := read("article_id\ttitle\n1\t\"Open\n"+strings.Repeat(row, many), nil)
+		require.NoError(t, err)
+		assert.Equal(t, []string{`1|"Open|`, "2|bbbb|"}, slices.Compact(slices.Clone(rows)))
+		assert.Equal(t, many, len(rows)-1)
 	}
 }
 
@@ -135,8 +159,8 @@ func written(t *testing.T, newWriter func(io.Writer, []string) table.Writer, tex
 
 var (
 	changedBySpreadsheets = []string{
-		"=1+1", "+1", "-8845298781299428018", "@SUM(A1)", "\t=1", " =1", "'=1", "＝1", "1302977754114826241", "007", "1.50", "1e5",
-		"3/4", "SEPT2", "1-Mar", "12:30 pm", "2026-03-01", "50%", "$5", "(5)", "true", "#N/A", "NULL", "space ",
+		"=1+1", "+1", "-8845298781299428018", "@SUM(A1)", "\ta", " =1", "'=1", "＝1", "1302977754114826241", "007", "1.50", "1e5",
+		"3/4", "SEPT2", "1-Mar", "12:30 pm", "2026-03-01", "50%", "$5", "(5)", "true", "#N/A", "NULL", "null", "space ",
 	}
 	leftAlone = []string{"Night trains", "42", "e1", "'Tis the season", "'80s music", "May", "a=b", "Market 5", "two\nlines", `"quoted", too`}
 )
@@ -152,8 +176,19 @@ func TestTextStaysTextInASpreadsheet(t *testing.T) {
 	}
 }
 
+var formulasInside = []string{"Rates;=1+1;up", "a\t@b", "a\n-1", "a\r\n+1", `a;"=1`, "a; =1", "a;'=1", "=1;;=2", "1;-1", "\t=1"}
+
+func TestNoSeparatorUncoversAFormula(t *testing.T) {
+	t.Parallel()
+	assert.Contains(t, written(t, table.NewCSVWriter, "Rates;=1+1;up"), `a,"Rates;'=1+1;up",`)
+	assert.Contains(t, written(t, table.NewCSVWriter, "Rates;up"), `a,"Rates;up",`)
+	for _, text := range formulasInside {
+		assert.NotRegexp(t, `[;\t\r\n][" ]*[-=+@]`, written(t, table.NewCSVWriter, text))
+	}
+}
+
 func FuzzWrittenTextIsReadBack(f *testing.F) {
-	for _, text := range append(changedBySpreadsheets, leftAlone...) {
+	for _, text := range slices.Concat(changedBySpreadsheets, leftAlone, formulasInside) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

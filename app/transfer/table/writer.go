@@ -2,10 +2,10 @@ package table
 
 import (
 	"bufio"
-	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/go-faster/jx"
 )
@@ -21,17 +21,15 @@ type Writer interface {
 }
 
 type csvWriter struct {
-	csv    *csv.Writer
+	out    *bufio.Writer
 	record []string
 }
 
 // NewCSVWriter returns a writer of CSV in which text stays text in a spreadsheet.
 func NewCSVWriter(out io.Writer, columns []string) Writer {
-	// Errors stick to these buffers until Flush.
-	buffered := bufio.NewWriter(out)
-	_, _ = buffered.WriteRune('\uFEFF') // without it Excel does not read UTF-8
-	w := &csvWriter{csv: csv.NewWriter(buffered)}
-	_ = w.csv.Write(columns)
+	w := &csvWriter{out: bufio.NewWriter(out)}
+	// Without the mark Excel does not read UTF-8. An error sticks to the buffer until Flush.
+	_, _ = w.out.WriteString("\uFEFF" + strings.Join(columns, ",") + "\n")
 	return w
 }
 
@@ -40,20 +38,26 @@ func (w *csvWriter) Write(values ...any) error {
 	for _, value := range values {
 		switch value := value.(type) {
 		case string:
-			w.record = append(w.record, guard(value))
+			w.record = append(w.record, quote(guard(value)))
 		case json.RawMessage:
-			w.record = append(w.record, string(value))
+			w.record = append(w.record, quote(guard(string(value))))
 		default:
 			w.record = append(w.record, fmt.Sprint(value))
 		}
 	}
-	return w.csv.Write(w.record)
+	_, err := w.out.WriteString(strings.Join(w.record, ",") + "\n")
+	return err
 }
 
-func (w *csvWriter) Flush() error {
-	w.csv.Flush()
-	return w.csv.Error()
+// quote keeps a cell whole, also in a spreadsheet that splits at several separators.
+func quote(text string) string {
+	if !strings.ContainsAny(text, `",`+cellBreaks) {
+		return text
+	}
+	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 }
+
+func (w *csvWriter) Flush() error { return w.out.Flush() }
 
 type ndjsonWriter struct {
 	out     *bufio.Writer
