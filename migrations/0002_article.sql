@@ -24,7 +24,8 @@ CREATE TABLE article.articles (
 CREATE INDEX ON article.articles (channel, id);
 
 -- The newest status that came from Kafka, where one may overtake another, or
--- the registration of its article.
+-- the registration of its article. A takedown through the API is entered too,
+-- so that an older record cannot undo it.
 CREATE TABLE article.switches (
     id     text COLLATE "C" PRIMARY KEY,
     status text        NOT NULL,

@@ -90,10 +90,19 @@ CREATE INDEX ON behavior.states (holder, added, article_id) WHERE signal = 3 AND
 -- Counts that an admin subtracted, and that an undo must not subtract again.
 CREATE TABLE behavior.corrections (
     article_id text COLLATE "C" NOT NULL,
-    quarter    integer  NOT NULL,
     signal     smallint NOT NULL,
+    -- The first quarter of the corrected hour, and where in it they were taken.
+    hour       integer  NOT NULL,
+    quarter    integer  NOT NULL,
+    day        integer  NOT NULL,
     unclaimed  bigint   NOT NULL,
-    PRIMARY KEY (article_id, quarter, signal)
+    PRIMARY KEY (article_id, signal, hour, quarter)
+);
+
+CREATE TABLE behavior.correction_ids (
+    article_id text COLLATE "C" NOT NULL,
+    id         text COLLATE "C" NOT NULL,
+    PRIMARY KEY (article_id, id)
 );
 
 -- The 16-byte keys of the event ids and view slots that one window saw first.
@@ -132,7 +141,15 @@ CREATE TABLE behavior.searches (
     normalized text COLLATE "C" NOT NULL,
     results    jsonb,
     clicked    text             NOT NULL,
+    -- A keyed hash by which a resend is known. It is null without an id.
+    key        bytea,
     PRIMARY KEY (at, serial)
 );
-CREATE UNIQUE INDEX ON behavior.searches (id) WHERE id <> '';
+CREATE UNIQUE INDEX ON behavior.searches (key) WHERE key IS NOT NULL;
 CREATE INDEX ON behavior.searches (reader) WHERE reader <> '';
+
+-- The keys of erased searches, for as long as a client may resend them.
+CREATE TABLE behavior.erased_searches (
+    key       bytea PRIMARY KEY,
+    erased_at timestamptz NOT NULL
+);

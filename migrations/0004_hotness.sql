@@ -20,8 +20,9 @@ CREATE TABLE hotness.articles (
     -- Taken down by an editor.
     held         boolean          NOT NULL DEFAULT false,
     published_at timestamptz      NOT NULL DEFAULT 'epoch',
-    -- The revision at which it last appeared in its channel, embargo aside.
+    -- The revisions at which it last became listed, embargo aside, and changed channel.
     appeared     bigint           NOT NULL DEFAULT 0,
+    moved        bigint           NOT NULL DEFAULT 0,
     channel      text COLLATE "C" NOT NULL DEFAULT '',
     author       text COLLATE "C" NOT NULL DEFAULT '',
     tags         jsonb,
@@ -31,6 +32,7 @@ CREATE TABLE hotness.articles (
 CREATE INDEX ON hotness.articles (published_at DESC, id) WHERE published AND NOT held;
 CREATE INDEX ON hotness.articles (channel, published_at DESC, id) WHERE published AND NOT held;
 CREATE INDEX ON hotness.articles (appeared) WHERE published AND NOT held;
+CREATE INDEX ON hotness.articles (moved) WHERE published AND NOT held;
 CREATE INDEX ON hotness.articles USING gin (tags jsonb_path_ops);
 
 -- What is left of an amount after some seconds. PostgreSQL treats an underflow
@@ -119,6 +121,7 @@ CREATE TABLE hotness.rules (
     article_id text COLLATE "C" NOT NULL,
     board      text             NOT NULL,
     channel    text COLLATE "C" NOT NULL,
+    site_only  boolean          NOT NULL,
     position   integer          NOT NULL,
     factor     float8           NOT NULL,
     per_author integer          NOT NULL,

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"net/url"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,6 +28,18 @@ func TestAnArticleIsReplacedButKeepsItsDateAndStatus(t *testing.T) {
 		assert.Equal(t, http.StatusNoContent, h.Do("DELETE /v1/articles/a%2Fb", nil).Status)
 		h.Refused(http.StatusNotFound, "GET /v1/articles/a%2Fb", nil)
 	})
+}
+
+func TestAnyPathCanBeAnIDAndAURL(t *testing.T) {
+	t.Parallel()
+	h := apptest.Start(t, apptest.OwnDatabase)
+	for _, id := range []string{"/", "//", "/50%-off", "/\uFFFD😀"} {
+		h.Publish(id, M{"url": "/a" + id})
+		h.Send(apptest.Views(id, 1, now)...)
+		assert.Equal(t, id+":3", h.Board("hot").String())
+		assert.Equal(t, Counts{Views: 1}, h.Stats(id).Total)
+		h.Must("DELETE /v1/articles/"+url.PathEscape(id), nil)
+	}
 }
 
 // tablesWith returns the tables of the site's database in which a text occurs.
@@ -91,6 +104,8 @@ func TestABadArticleIsNamedAndItsBatchStoresNothing(t *testing.T) {
 		`{"id":"b"}`:                                                   "title",
 		`{"id":"a","title":"again"}`:                                   "articles[1].id: repeats the id of articles[0]",
 		`{"id":1e18,"title":"t"}`:                                      "articles[1].id",
+		`{"id":true,"title":"t"}`:                                      "articles[1].id: must be a string",
+		`{"id":"b","title":"t","url":"java%script:x"}`:                 "articles[1].url",
 		`{"id":"b","title":"\u0000"}`:                                  "articles[1].title: must not contain a NUL",
 		`{"id":"b","title":"t","status":"draft"}`:                      "articles[1].status",
 		`{"id":"b","title":"t","url":"javascript:alert(1)"}`:           "articles[1].url",

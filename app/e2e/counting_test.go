@@ -177,11 +177,14 @@ func TestABadEventIsNamedAndItsBatchStoresNothing(t *testing.T) {
 		`{"type":"view","article_id":"a","at":"1969-12-31T23:59:59Z"}`:    "events[1].at: must not be before 1970",
 		`{"type":"view","article_id":"a","at":"2046-03-14T12:05:01Z"}`:    "events[1].at: must not be more than 5 minutes ahead",
 		`{"type":"view","article_id":"a","userId":"r"}`:                   "events[1].userId: unknown field",
+		`{"type":"like","article_id":"a","user_id":"r\ud83d"}`:            "events[1].user_id: must not have half of a surrogate pair",
+		`{"type":"view","article_id":"a","article_id":"b"}`:               "events[1].article_id: must be given once",
 		`7`: "events[1]: must be an object",
 	} {
 		h.Refused(http.StatusUnprocessableEntity, "POST /v1/events", `{"events":[{"type":"view","article_id":"good"},`+event+`]}`, cause)
 	}
 	h.Refused(http.StatusBadRequest, "POST /v1/events", `{"events":[{"type":"view","article_id":"good"}`, "not valid JSON")
+	h.Refused(http.StatusBadRequest, "POST /v1/events", `{"events":[{"type":"view","article_id":007}]}`, "not valid JSON: events[0]: ")
 	h.Refused(http.StatusUnprocessableEntity, "POST /v1/events", M{"events": apptest.Views("a", 10_001, now)}, "at most 10000")
 	h.Sync()
 	assert.Zero(t, h.Stats(""))

@@ -100,6 +100,8 @@ func TestBoardsAreNarrowedByTagAndLeaveOutTheArticleBeingRead(t *testing.T) {
 	board := h.Board("hot?exclude=a&limit=2")
 	assert.Equal(t, "b:6 c:3", board.String())
 	assert.Equal(t, 1, board[0].Rank)
+	addRule(h.Client, M{"kind": "pin", "article_id": "b", "position": 2})
+	assert.Equal(t, "c:3 b:6", h.Board("hot?exclude=a").String(), "a pin keeps its position")
 }
 
 func TestAnExplanationGivesRankPartsOrTheReasonForAbsence(t *testing.T) {
@@ -138,6 +140,7 @@ func TestNonsenseRulesAndFormulasAreNamed(t *testing.T) {
 	h := apptest.Start(t, apptest.OwnDatabase)
 	for body, cause := range map[string]string{
 		`{"kind":"pin","article_id":"a","position":0}`:                            "body.position",
+		`{"kind":"exclude","article_id":"a","channel":"c","site_only":true}`:      "body.site_only",
 		`{"kind":"pin","position":1}`:                                             "body.article_id: is required",
 		`{"kind":"boost","article_id":"a","factor":-1}`:                           "body.factor",
 		`{"kind":"exclude","article_id":"a","factor":2}`:                          "body.factor: does not belong",
@@ -149,9 +152,10 @@ func TestNonsenseRulesAndFormulasAreNamed(t *testing.T) {
 	for body, cause := range map[string]string{
 		`{"half_life_hours":-1}`: "body.half_life_hours", `{"weights":{"likes":"NaN"}}`: "body.weights.likes", `{"today_multiplier":0}`: "body.today_multiplier",
 		`{"weights":{"views":0,"likes":0,"comments":0,"collections":0,"shares":0}}`: "must not all be 0",
+		`{"half_life_hours":null}`: "body.half_life_hours: must be from 0.25 to 48, not NaN", `{"weights":{}}`: "at least one number",
 	} {
 		h.Refused(http.StatusUnprocessableEntity, "PATCH /v1/formula", body, cause)
 	}
-	h.Refused(http.StatusBadRequest, "PATCH /v1/formula", `{"half_life_hours":NaN}`)
+	h.Refused(http.StatusBadRequest, "PATCH /v1/formula", `{"half_life_hours":NaN}`, "half_life_hours: invalid character")
 	require.Empty(t, pages[M](h.Client, "/v1/audit?"))
 }

@@ -123,6 +123,20 @@ func TestPullToRefreshHasNoGapAndNoRepeat(t *testing.T) {
 	})
 }
 
+func TestAMoveIsNewOnlyToTheChannelsFeed(t *testing.T) {
+	t.Parallel()
+	h := startABC(t, apptest.OwnDatabase)
+	site, sport := feed(h.Client, "limit=1", ""), feed(h.Client, "channel=sport", "")
+	h.Publish("a", M{"channel": "sport"})
+	h.Publish("c", M{"channel": "sport"})
+	addRule(h.Client, M{"kind": "exclude", "article_id": "b"})
+	h.Sync()
+	assert.Equal(t, []string{"b", "c"}, walkFeed(h.Client, "", site.NextCursor))
+	assert.NotContains(t, h.Must("GET /v1/feed?cursor="+site.NextCursor, nil).Body, "exclude")
+	assert.Empty(t, feed(h.Client, "", site.NewerCursor).Items)
+	assert.Equal(t, "a c", feed(h.Client, "channel=sport", sport.NewerCursor).Items.String())
+}
+
 func TestForgedAndExpiredCursorsAreRefused(t *testing.T) {
 	t.Parallel()
 	h := apptest.Start(t, apptest.OwnDatabase)

@@ -37,5 +37,19 @@ func TestHistoryMovementAndPeaks(t *testing.T) {
 		assert.Equal(t, "a:3  c:1", public.Board("trending"+past).String())
 		assert.Contains(t, public.Must("GET /v1/boards/hot"+past, nil).Body, `{"rank":2,"unlisted":true}`)
 		public.Refused(http.StatusNotFound, "GET /v1/boards/hot/history?at=2046-03-14T11:00:00Z", nil)
+		assert.Equal(t, "public, max-age=2", public.Must("GET /v1/boards/hot"+past, nil).Header.Get("Cache-Control"))
 	})
+}
+
+func TestHistoryShowsThatAChannelHasEmptied(t *testing.T) {
+	t.Parallel()
+	h := apptest.Start(t, apptest.OwnDatabase)
+	for _, channel := range []string{"news", "sport"} {
+		h.Publish("a", M{"channel": channel})
+		h.Sync()
+		h.Clock.Advance(time.Second)
+		runJob(t, h.Client, "snapshot")
+	}
+	assert.Equal(t, "a:0", h.Board("hot/history?channel=news&at=2046-03-14T12:00:01Z").String())
+	assert.Empty(t, h.Board("hot/history?channel=news&at=2046-03-14T12:00:02Z"))
 }

@@ -94,8 +94,10 @@ func TestDeadLettersAreReplayedOnceOrDiscarded(t *testing.T) {
 
 	cli("discard", letters["\x1b[2J"].ID)
 	h.Must("DELETE /v1/readers/gone", nil)
+	// By its timestamp, this was in flight during the erasure.
+	kcat(t, h, "-P -p 0 -t "+h.Prefix+".events", personal, `{"type":"share","article_id":"a"}`)
+	awaitCounted(t, h, Counts{Shares: 2}, 0)
 	assert.Empty(t, pages[deadLetter](h.Client, "/v1/dead-letters?"))
-	assert.Equal(t, Counts{Shares: 1}, h.Stats("").Total)
 }
 
 func TestOutsideConsumersReadAggregatesAndSearches(t *testing.T) {
@@ -134,7 +136,7 @@ func TestHeimaProducersWorkUnchanged(t *testing.T) {
 			assert.Equal(c, board, h.Board("hot").String())
 		})
 	}
-	const scores, switches = "-P -p 0 -t hot.article.score.topic", "-P -t wm.news.up.or.down.topic"
+	const scores, switches = "-P -p 0 -t hot.article.score.topic", "-P -p 0 -t wm.news.up.or.down.topic"
 	h.Publish(id)
 	kcat(t, h, scores, score("LIKES", -1), score("SHARES", 1), score("VIEWS", 1))
 	shows(id+":1", Counts{Views: 1}) // at the records' times, which are long before the site's today
@@ -147,4 +149,19 @@ func TestHeimaProducersWorkUnchanged(t *testing.T) {
 	shows("", total)
 	kcat(t, h, switches, `{"articleId":`+id+`,"enable":1}`)
 	shows(id+":22", total)
+
+	t.Log("Old records neither raise an imported baseline nor undo a newer takedown.")
+	h.Must("POST /v1/baselines", M{"baselines": []M{{"article_id": id, "as_of": yesterday, "views": 100}}})
+	kcat(t, h, scores, score("VIEWS", 5), score("LIKES", 1))
+	total.Views, total.Likes = 100, 2
+	shows(id+":124", total)
+	h.Publish(id, M{"status": "down"})
+	later := id + "0"
+	kcat(t, h, switches, `{"articleId":`+id+`,"enable":1}`, `{"articleId":`+later+`,"enable":0}`, `{"articleId":`+later+`,"enable":2}`)
+	apptest.Eventually(t, func(c *assert.CollectT) {
+		assert.Contains(c, h.Must("GET /v1/dead-letters", nil).Body, later)
+	})
+	h.Publish(later)
+	h.Sync()
+	assert.Empty(t, h.Board("hot"), "a switch may come before its article")
 }

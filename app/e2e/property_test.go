@@ -22,7 +22,7 @@ func TestRandomHistoriesMatchTheModel(t *testing.T) { //nolint:tparallel // Each
 	t.Parallel()
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed-", seed), func(t *testing.T) {
-			apptest.EachShape(t, func(t *testing.T, shape Shape) { newHistory(t, shape, uint64(seed)).play(150) })
+			apptest.EachShape(t, func(t *testing.T, shape Shape) { newHistory(t, shape, uint64(seed)).play(150, seed%2 == 1) })
 		})
 	}
 }
@@ -64,18 +64,54 @@ func (h *history) someTimeAgo() time.Time {
 	return h.now().Add(-time.Duration(h.Int64N(int64(span)))).Truncate(pick(h, time.Second, time.Hour))
 }
 
-func (h *history) play(steps int) {
+func (h *history) play(steps int, crowded bool) {
 	for range 30 {
 		h.edit()
 	}
+	if crowded {
+		h.crowd()
+	}
 	for range steps {
-		pick(h, h.send, h.send, h.send, h.send, h.send, h.edit, h.edit, h.rule, h.jump, h.rarely, h.check)()
+		pick(h, h.send, h.send, h.send, h.send, h.send, h.edit, h.edit, h.rule, h.jump, h.correct, h.rarely, h.check)()
 	}
 	for range 5 {
 		h.check()
 	}
 	run := runJob(h.t, h.server.Client, "recompute")
 	require.Zero(h.t, run.Result["repaired_scores"]+run.Result["repaired_articles"], "live updates left drift")
+}
+
+// crowd adds so many articles with counts that boards score only the highest tiers.
+func (h *history) crowd() {
+	for batch := range 2 {
+		var (
+			articles []M
+			events   []Event
+		)
+		for i := range 700 {
+			id, a := fmt.Sprint("b", batch, "-", i), model.Article{Channel: pick(h, "", "news"), PublishedAt: h.someTimeAgo()}
+			h.model.Articles[id], articles = a, append(articles, M{"id": id, "title": "t", "channel": a.Channel, "published_at": a.PublishedAt})
+			e := Event{Type: pick(h, "view", "view", "share"), ArticleID: id, At: h.someTimeAgo()}
+			events = append(events, slices.Repeat([]Event{e}, 1+h.IntN(pick(h, 2, 4, 8, 16, 50)))...)
+		}
+		h.server.Must("POST /v1/articles", M{"articles": articles})
+		h.post(events)
+	}
+}
+
+func (h *history) post(events []Event) {
+	for _, e := range events {
+		h.model.Apply(e, h.now())
+	}
+	h.server.Must("POST /v1/events", M{"events": events})
+}
+
+func (h *history) correct() {
+	article, kind := fmt.Sprint("a", h.IntN(3)), pick(h, "like", "like", "view")
+	if hour, amount := h.model.Correct(article, kind, h.now().Add(-pick(h, 0, time.Hour))); amount > 0 {
+		h.server.Sync()
+		h.server.Must("POST /v1/articles/"+article+"/corrections", M{"hour": hour, "subtract": M{kind + "s": amount}})
+	}
 }
 
 func (h *history) event() Event {
@@ -105,9 +141,8 @@ func (h *history) send() {
 	events := make([]Event, 1+h.IntN(pick(h, 3, 200)))
 	for i := range events {
 		events[i] = h.event()
-		h.model.Apply(events[i], h.now())
 	}
-	h.server.Must("POST /v1/events", M{"events": events})
+	h.post(events)
 }
 
 func (h *history) edit() {
@@ -148,6 +183,7 @@ func (h *history) rule() {
 		model.Rule{Kind: "takedown", ArticleID: h.article()})
 	if r.Kind != "takedown" {
 		r.Board, r.Channel = pick(h, "", "", "hot", "trending", "top"), pick(h, "", "", "news")
+		r.SiteOnly = r.Channel == "" && h.IntN(3) == 0
 		r.StartsAt, r.ExpiresAt = pick(h, time.Time{}, time.Time{}, h.now().Add(time.Hour)), pick(h, time.Time{}, h.now().Add(2*day))
 	}
 	h.model.Rules = append(h.model.Rules, apptest.Decode[model.Rule](h.server.Must("POST /v1/rules", r)))
@@ -200,7 +236,13 @@ func (h *history) checkExplanation(q model.Query, id string) {
 	got := apptest.Get[explanation](h.server.Client, "/v1/boards/"+q.Board+"/articles/"+id+"?"+q.Params())
 	rank := 1 + slices.IndexFunc(h.model.Board(q, h.now()), func(p model.Place) bool { return p.ID == id })
 	require.Equal(h.t, rank, got.Rank, "%s on %+v", id, q)
-	require.Equal(h.t, rank == 0, got.Absent != "")
+	if rank == 0 {
+		require.Equal(h.t, h.model.Absence(q, id, h.now()), got.Absent, "%s on %+v", id, q)
+	} else {
+		score, _ := h.model.Score(q, id, h.now())
+		require.InDelta(h.t, score, got.Score, 1e-9*(1+score), "%s on %+v", id, q)
+		require.Empty(h.t, got.Absent)
+	}
 	sum := 0.0
 	for _, part := range got.Parts {
 		sum += part.Score
@@ -219,6 +261,6 @@ func (h *history) checkFeed(q model.Query) {
 			want = append(want, id)
 		}
 	}
-	query := fmt.Sprintf("board=%s&channel=%s&limit=%d", q.Board, q.Channel, pick(h, 7, 30))
+	query := fmt.Sprintf("board=%s&channel=%s&limit=%d", q.Board, q.Channel, pick(h, 7, 30)+len(want)/25)
 	require.Equal(h.t, want, walkFeed(h.server.Client, query, ""), query)
 }

@@ -36,9 +36,9 @@ func TestAnErasedReaderLeavesAndDoesNotComeBack(t *testing.T) {
 			{Type: "comment", ArticleID: "a", UserID: "spammer", CommentID: "c1", At: yesterday},
 			{Type: "like", ArticleID: "a", UserID: "honest", At: yesterday},
 		}
-		searches := M{"searches": []M{{"query": "pills", "user_id": "spammer", "at": yesterday}}}
+		searches := M{"searches": []M{{"query": "pills", "user_id": "spammer", "at": yesterday}, {"query": "more pills", "user_id": "spammer", "id": 1}}}
 		h.Must("POST /v1/searches", searches)
-		h.Send(events...)
+		h.Must("POST /v1/events", M{"events": events})
 		type export struct{ Likes, Collections, Comments, Searches []M }
 		held := apptest.Get[export](h.Client, "/v1/readers/spammer")
 		require.Equal(t, []any{"a", "b", "c1", "pills"},

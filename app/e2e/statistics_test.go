@@ -40,6 +40,8 @@ func TestSeriesHaveEveryPeriod(t *testing.T) {
 		for query, cause := range map[string]string{
 			"from=14/03/2046": "query.from", "from=2046-03-15": "must not be after", "from=1990-01-01": "at most 4000 points",
 			"interval=hour&from=2046-01-01": "hours are kept only from", "interval=week": "query.interval",
+			"from=2016-01-22T23:00:00Z&to=2027-01-04T01:00:00Z": "at most 4000 points", "from=1969-06-01&to=1969-06-02": "years 1970",
+			"from=2046-03-14T10:00:00+08:00": "%2B",
 		} {
 			h.Refused(http.StatusUnprocessableEntity, "GET /v1/stats/series?"+query, nil, cause)
 		}
@@ -61,6 +63,8 @@ func TestCountsOfManyArticlesHideUnlistedOnesFromThePublic(t *testing.T) {
 		all := []counted{{ArticleID: "down", Counts: Counts{Views: 1}}, {ArticleID: "a,b", Counts: Counts{Views: 2}}, {ArticleID: "none"}}
 		assert.Equal(t, all, apptest.Get[struct{ Items []counted }](h.Client, path).Items)
 		assert.Equal(t, all[1:2], apptest.Get[struct{ Items []counted }](h.As("public"), path).Items)
+		h.Refused(http.StatusUnprocessableEntity, "GET "+path+"&article_id=", nil, "query.article_id: must not be empty")
+		h.Refused(http.StatusUnprocessableEntity, "GET /v1/counts?article_id=%00", nil, "query.article_id[0]: must not contain")
 	})
 }
 
@@ -105,11 +109,28 @@ func TestFraudIsSubtractedOnceAndBoardsFollow(t *testing.T) {
 		h.Refused(http.StatusUnprocessableEntity, call, M{"hour": hour, "subtract": M{"views": 101}}, "that hour has only 100")
 		h.Refused(http.StatusUnprocessableEntity, call, M{"hour": hour.Add(time.Minute), "subtract": M{"views": 1}}, "body.hour")
 
-		h.Must(call, M{"hour": hour, "subtract": M{"views": 90, "likes": 2}, "reason": "click farm"})
+		h.Refused(http.StatusUnprocessableEntity, call, M{"hour": noon.Add(-40 * day), "subtract": M{"views": 1}}, "hours are kept only from")
+
+		for range 2 {
+			h.Must(call, M{"id": "1", "hour": hour, "subtract": M{"views": 90, "likes": 2}, "reason": "click farm"})
+		}
 		h.Send(Event{Type: "unlike", ArticleID: "a", UserID: "reader-0"}, Event{Type: "like", ArticleID: "a", UserID: "honest"})
 		assert.Equal(t, Counts{Views: 11, Likes: 1}, h.Stats("").Today)
 		assert.Equal(t, "a:42", h.Board("hot").String())
 		assert.Equal(t, "a:9", h.Board("trending").String())
 		assert.Contains(t, h.Must("GET /v1/audit", nil).Body, "click farm")
 	})
+}
+
+func TestErasingACorrectedSpammerKeepsTheHonestLikesOfThatHour(t *testing.T) {
+	t.Parallel()
+	h := apptest.Start(t, apptest.OwnDatabase)
+	h.Publish("a")
+	hour := noon.Add(-time.Hour)
+	h.Send(Event{Type: "like", ArticleID: "a", UserID: "spammer", At: hour}, Event{Type: "like", ArticleID: "a", UserID: "honest", At: hour.Add(50 * time.Minute)})
+	h.Must("POST /v1/articles/a/corrections", M{"hour": hour, "subtract": M{"likes": 1}})
+	h.Must("DELETE /v1/readers/spammer", nil)
+	assert.Equal(t, Counts{Likes: 1}, h.Stats("a").Total)
+	h.Send(Event{Type: "unlike", ArticleID: "a", UserID: "honest"})
+	assert.Zero(t, h.Stats("a").Total)
 }

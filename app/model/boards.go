@@ -30,6 +30,7 @@ type Rule struct {
 	ArticleID string    `json:"article_id,omitempty"`
 	Board     string    `json:"board,omitempty"`
 	Channel   string    `json:"channel,omitempty"`
+	SiteOnly  bool      `json:"site_only,omitempty"`
 	Position  int       `json:"position,omitempty"`
 	Factor    float64   `json:"factor,omitempty"`
 	PerAuthor int       `json:"per_author,omitempty"`
@@ -54,7 +55,7 @@ type Place struct {
 // rules returns those of a kind that are in force on a board, newest first.
 func (s *Site) rules(kind string, q Query, now time.Time) (rules []Rule) {
 	for _, r := range slices.Backward(s.Rules) {
-		if r.Kind == kind && cmp.Or(r.Board, q.Board) == q.Board && cmp.Or(r.Channel, q.Channel) == q.Channel &&
+		if r.Kind == kind && cmp.Or(r.Board, q.Board) == q.Board && cmp.Or(r.Channel, q.Channel) == q.Channel && (!r.SiteOnly || q.Channel == "") &&
 			!r.StartsAt.After(now) && (r.ExpiresAt.IsZero() || r.ExpiresAt.After(now)) {
 			rules = append(rules, r)
 		}
@@ -94,8 +95,9 @@ func (s *Site) worth(q Query, at, now time.Time) float64 {
 	}[cmp.Or(q.Period, "today")])
 }
 
-// points returns an article's score before any boost, and whether that earns it a place.
-func (s *Site) points(q Query, id string, now time.Time) (points float64, earned bool) {
+// Score returns an article's, and whether its points before any boost earn it a place.
+func (s *Site) Score(q Query, id string, now time.Time) (score float64, earned bool) {
+	points := 0.0
 	weights := s.Formula.Weights
 	if i := slices.Index([]string{"views", "likes", "comments", "collections", "shares"}, q.By); i >= 0 {
 		weights = [5]float64{}
@@ -104,7 +106,13 @@ func (s *Site) points(q Query, id string, now time.Time) (points float64, earned
 	for i, amount := range s.sum(id, func(at time.Time) float64 { return s.worth(q, at, now) }) {
 		points += amount * weights[i]
 	}
-	return points, map[string]bool{
+	score = points
+	for _, boost := range s.rules("boost", q, now) {
+		if boost.ArticleID == id {
+			score *= boost.Factor
+		}
+	}
+	return score, map[string]bool{
 		"hot": now.Sub(s.Articles[id].PublishedAt) < s.Formula.MaxAge, "trending": points >= 0.01, "top": points > 0,
 	}[q.Board]
 }
@@ -114,12 +122,7 @@ func (s *Site) Board(q Query, now time.Time) []Place {
 	var places []Place
 	pins, pinned := s.rules("pin", q, now), map[string]Place{}
 	for _, id := range s.Listed(q, now) {
-		score, earned := s.points(q, id, now)
-		for _, boost := range s.rules("boost", q, now) {
-			if boost.ArticleID == id {
-				score *= boost.Factor
-			}
-		}
+		score, earned := s.Score(q, id, now)
 		switch {
 		case slices.ContainsFunc(s.rules("exclude", q, now), names(id)):
 		case slices.ContainsFunc(pins, names(id)):
@@ -141,6 +144,33 @@ func (s *Site) Board(q Query, now time.Time) []Place {
 		})
 	}
 	return withPins(places, pins, pinned)
+}
+
+// Absence says why an article that is not on a board is not.
+func (s *Site) Absence(q Query, id string, now time.Time) string {
+	a, registered := s.Articles[id]
+	_, earned := s.Score(q, id, now)
+	switch {
+	case !registered:
+		return "unregistered"
+	case slices.ContainsFunc(s.rules("takedown", q, now), names(id)):
+		return "taken_down"
+	case a.Down:
+		return "down"
+	case a.PublishedAt.After(now):
+		return "embargoed"
+	case cmp.Or(q.Channel, a.Channel) != a.Channel:
+		return "other_channel"
+	case q.Tag != "" && !slices.Contains(a.Tags, q.Tag):
+		return "not_tagged"
+	case slices.ContainsFunc(s.rules("exclude", q, now), names(id)):
+		return "excluded"
+	case !earned && q.Board == "hot":
+		return "too_old"
+	case !earned:
+		return "score_too_low"
+	}
+	return "capped"
 }
 
 // withPins places each pinned article by its newest pin. A pin whose position is taken gets the next.

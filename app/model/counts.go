@@ -24,11 +24,12 @@ type Site struct {
 	erased map[string]time.Time
 }
 
-// A mark is one thing that counts, unless it was undone.
+// A mark is one thing that counts, unless it was undone, or struck by a correction.
 type mark struct {
 	signal int
 	at     time.Time
-	undone bool
+
+	undone, struck bool
 }
 
 type stateKey struct{ article, kind, holder string }
@@ -103,7 +104,8 @@ func (s *Site) turn(e apptest.Event, key stateKey, off bool) {
 	}
 	switch {
 	case off && st.mark != nil:
-		st.mark.undone, st.mark = true, nil
+		s.undo(key.article, st.mark)
+		st.mark = nil
 	case !off && st.mark == nil:
 		st.mark = s.add(e, key.kind)
 	}
@@ -117,7 +119,7 @@ func (s *Site) Erase(reader string, now time.Time) {
 			continue
 		}
 		if delete(s.states, key); st.mark != nil {
-			st.mark.undone = true
+			s.undo(key.article, st.mark)
 		}
 	}
 }
@@ -125,7 +127,7 @@ func (s *Site) Erase(reader string, now time.Time) {
 // sum adds up, signal by signal, what worth makes of the time of each of an article's marks.
 func (s *Site) sum(article string, worth func(at time.Time) float64) (sums [5]float64) {
 	for _, m := range s.marks[article] {
-		if !m.undone {
+		if !m.undone && !m.struck {
 			sums[m.signal] += worth(m.at)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -83,7 +84,8 @@ func (f Fields) faults(path string) []httpapi.Fault {
 		refuse("published_at", httpapi.Implausible)
 	}
 	// Sites put this in an href, where another scheme could run a script.
-	if link, err := url.Parse(string(f.URL)); err != nil || !slices.Contains([]string{"", "http", "https"}, link.Scheme) {
+	// Browsers take a % that escapes nothing as it is.
+	if link, err := url.Parse(strings.ReplaceAll(string(f.URL), "%", "")); err != nil || !slices.Contains([]string{"", "http", "https"}, link.Scheme) {
 		refuse("url", "must be an http or https URL, or a path")
 	}
 	if i := slices.Index(f.Tags, ""); i >= 0 {

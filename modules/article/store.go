@@ -61,6 +61,9 @@ func (m *Module) save(ctx context.Context, drafts []draft) (articles []articleev
 					AS d (id, title, channel, published_at, status, url, author, tags, metadata)
 				LEFT JOIN article.articles old ON old.id = d.id
 				LEFT JOIN article.switches switch ON switch.id = d.id
+			), switched AS (
+				INSERT INTO article.switches AS old SELECT id, status, $10 FROM unnest($1::text[], $5::text[]) AS d (id, status) WHERE status = 'down'
+				ON CONFLICT (id) DO UPDATE SET status = excluded.status, at = greatest(old.at, excluded.at)
 			)
 			INSERT INTO article.articles AS a SELECT `+articleColumns+` FROM drafts a
 			ON CONFLICT (id) DO UPDATE SET title = excluded.title, channel = excluded.channel, published_at = excluded.published_at,

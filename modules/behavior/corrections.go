@@ -17,6 +17,7 @@ import (
 type correction struct {
 	Hour     time.Time    `json:"hour" doc:"The start of an hour, as in the article's hourly series."`
 	Subtract subtraction  `json:"subtract"`
+	ID       ident.ID     `json:"id,omitempty" doc:"Makes a resend safe: an id is subtracted once for its article."`
 	Reason   httpapi.Text `json:"reason,omitempty" maxLength:"500" example:"click farm"`
 }
 
@@ -33,11 +34,13 @@ type correctionInput struct {
 	Body correction
 }
 
-// A claim is part of a correction, in one quarter hour.
+// A claim is what a correction took from one quarter hour, and no undo has claimed yet.
 type claim struct {
 	article string
-	quarter int32
 	signal  behaviorevent.Signal
+	hour    int32 // its first quarter
+	moment
+	unclaimed int64
 }
 
 func (m *Module) correct(ctx context.Context, in *correctionInput) (*struct{}, error) {
@@ -48,7 +51,16 @@ func (m *Module) correct(ctx context.Context, in *correctionInput) (*struct{}, e
 	case amounts == behaviorevent.Counts{}:
 		return nil, httpapi.Invalid("body.subtract", "must name at least one count above zero")
 	}
+	if err := m.checkKept(hour); err != nil {
+		return nil, httpapi.Invalid("body.hour", "%s", err)
+	}
 	return nil, pgx.BeginFunc(ctx, m.db, func(tx pgx.Tx) error {
+		if in.Body.ID != "" {
+			first, err := tx.Exec(ctx, `INSERT INTO behavior.correction_ids VALUES ($1, $2) ON CONFLICT DO NOTHING`, in.ID, in.Body.ID)
+			if err != nil || first.RowsAffected() == 0 {
+				return err
+			}
+		}
 		changes, err := m.openLedger(ctx, tx, m.bus.Lane([]byte(in.ID)))
 		if err != nil {
 			return err
@@ -81,11 +93,12 @@ func (m *Module) subtract(ctx context.Context, tx pgx.Tx, changes *ledger, artic
 				continue
 			}
 			left -= taken
-			changes.add([]byte(article), signal, m.momentOf(behaviorevent.QuarterStart(quarter).UnixMicro()), -taken)
+			at := m.momentOf(behaviorevent.QuarterStart(quarter).UnixMicro())
+			changes.add([]byte(article), signal, at, -taken)
 			_, err := tx.Exec(ctx, `
-				INSERT INTO behavior.corrections AS old VALUES ($1, $2, $3, $4)
-				ON CONFLICT (article_id, quarter, signal) DO UPDATE SET unclaimed = old.unclaimed + excluded.unclaimed`,
-				article, quarter, int16(signal), taken)
+				INSERT INTO behavior.corrections AS old VALUES ($1, $2, $3, $4, $5, $6)
+				ON CONFLICT (article_id, signal, hour, quarter) DO UPDATE SET unclaimed = old.unclaimed + excluded.unclaimed`,
+				article, int16(signal), first, quarter, at.day, taken)
 			if err != nil {
 				return fmt.Errorf("store a correction: %w", err)
 			}
@@ -98,38 +111,49 @@ func (m *Module) subtract(ctx context.Context, tx pgx.Tx, changes *ledger, artic
 }
 
 // takeBack removes the counts of states that were turned off or erased, from
-// where they were added. Where an admin has subtracted such counts, it takes
-// them to be these, so that nothing is subtracted twice.
+// where they were added. If an admin has subtracted such counts from that hour,
+// it takes them to be these, and gives back what was subtracted in their place.
 func takeBack(ctx context.Context, tx pgx.Tx, changes *ledger, undone []state) error {
 	if len(undone) == 0 {
 		return nil
 	}
-	type settled struct {
-		claim
-		count int64
+	claims, err := postgres.Select(ctx, tx, func(c *claim) []any {
+		return []any{&c.article, (*uint8)(&c.signal), &c.hour, &c.quarter, &c.day, &c.unclaimed}
+	}, `
+		SELECT DISTINCT c.* FROM unnest($1::text[], $2::smallint[], $3::int[]) AS undone (article_id, signal, quarter)
+		JOIN behavior.corrections c USING (article_id, signal)
+		WHERE undone.quarter - c.hour BETWEEN 0 AND 3 AND unclaimed > 0 ORDER BY c.quarter DESC`,
+		postgres.Columns(undone, func(s state) []any { return []any{s.article, int16(s.signal), s.addedAt().quarter} })...)
+	if err != nil {
+		return fmt.Errorf("read corrections: %w", err)
 	}
-	rows, err := postgres.Select(ctx, tx, func(s *settled) []any { return []any{&s.article, &s.quarter, (*uint8)(&s.signal), &s.count} }, `
-		WITH claims AS (
-			SELECT article_id, quarter, signal, least(count(*), min(unclaimed)) AS count
-			FROM unnest($1::text[], $2::int[], $3::smallint[]) AS undone (article_id, quarter, signal)
-			JOIN behavior.corrections USING (article_id, quarter, signal) GROUP BY article_id, quarter, signal
-		)
-		UPDATE behavior.corrections c SET unclaimed = unclaimed - claims.count FROM claims
-		WHERE (c.article_id, c.quarter, c.signal) = (claims.article_id, claims.quarter, claims.signal) RETURNING claims.*`,
-		postgres.Columns(undone, func(s state) []any { return []any{s.article, s.addedAt().quarter, int16(s.signal)} })...)
+	for _, s := range undone {
+		changes.add([]byte(s.article), s.signal, s.addedAt(), -1)
+		if c := claimOf(s, claims); c != nil {
+			c.unclaimed--
+			changes.add([]byte(s.article), s.signal, c.moment, 1)
+		}
+	}
+	err = postgres.Write(ctx, tx, `
+		UPDATE behavior.corrections c SET unclaimed = n.unclaimed
+		FROM unnest($1::text[], $2::smallint[], $3::int[], $4::int[], $5::bigint[]) AS n (article_id, signal, hour, quarter, unclaimed)
+		WHERE (c.article_id, c.signal, c.hour, c.quarter) = (n.article_id, n.signal, n.hour, n.quarter)`,
+		claims, func(c claim) []any { return []any{c.article, int16(c.signal), c.hour, c.quarter, c.unclaimed} })
 	if err != nil {
 		return fmt.Errorf("claim corrections: %w", err)
 	}
-	subtracted := map[claim]int64{}
-	for _, row := range rows {
-		subtracted[row.claim] = row.count
-	}
-	for _, s := range undone {
-		if key := (claim{s.article, s.addedAt().quarter, s.signal}); subtracted[key] > 0 {
-			subtracted[key]--
-		} else {
-			changes.add([]byte(s.article), s.signal, s.addedAt(), -1)
+	return nil
+}
+
+// claimOf returns the claim on a state's own quarter hour, else the first on its hour, else nil.
+func claimOf(s state, claims []claim) (found *claim) {
+	quarter := s.addedAt().quarter
+	for i := range claims {
+		c := &claims[i]
+		fits := c.article == s.article && c.signal == s.signal && c.unclaimed > 0 && quarter >= c.hour && quarter <= c.hour+3
+		if fits && (found == nil || c.quarter == quarter) {
+			found = c
 		}
 	}
-	return nil
+	return found
 }

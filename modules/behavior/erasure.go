@@ -17,9 +17,17 @@ import (
 	"github.com/hotboard/hotboard/platform/postgres"
 )
 
-// erasureLock keeps an erasure apart from the storing of searches, since
-// neither would see the other's uncommitted rows.
+// erasureLock keeps an erasure apart from the storing of searches and dead
+// letters, since neither would see the other's uncommitted rows.
 const erasureLock = `hashtext('hotboard erasure')`
+
+// awaitErasures waits for those in progress, and holds off others until tx ends.
+func awaitErasures(ctx context.Context, tx pgx.Tx) error {
+	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock_shared(`+erasureLock+`)`); err != nil {
+		return fmt.Errorf("wait for erasures: %w", err)
+	}
+	return nil
+}
 
 // ownedBy selects the states of the reader $1.
 var ownedBy = fmt.Sprintf(`((holder = $1 AND signal <> %d) OR (author = $1 AND author <> ''))`, behaviorevent.Comments)
@@ -67,7 +75,8 @@ func (m *Module) erase(ctx context.Context, tx pgx.Tx, lane int, e *event) ([]st
 		return nil, err
 	}
 	_, err := tx.Exec(ctx, `
-		WITH searches AS (DELETE FROM behavior.searches WHERE reader = $1 AND reader <> '' AND at <= $4)
+		WITH searches AS (DELETE FROM behavior.searches WHERE reader = $1 AND reader <> '' AND at <= $4 RETURNING key),
+		resendable AS (INSERT INTO behavior.erased_searches SELECT key, $4 FROM searches WHERE key IS NOT NULL ON CONFLICT DO NOTHING)
 		INSERT INTO behavior.tombstones AS old VALUES ($2, $3)
 		ON CONFLICT (reader_hash) DO UPDATE SET erased_at = greatest(old.erased_at, excluded.erased_at)`,
 		reader, hash[:], e.at, time.UnixMicro(e.at))

@@ -55,7 +55,7 @@ var errEnough = errors.New("enough")
 
 // batch calls visit with each good event of a body. The pointer is valid only during the call.
 func (p *parser) batch(body []byte, limit int, visit func(*event)) error {
-	p.json.ResetBytes(body)
+	p.reset(body)
 	if p.json.Next() != jx.Object {
 		return httpapi.Invalid("body", `must be an object such as {"events": [...]}`)
 	}
@@ -65,7 +65,7 @@ func (p *parser) batch(body []byte, limit int, visit func(*event)) error {
 		case string(field) != "events":
 			p.refuse("body."+string(field), errUnknownField)
 		case found:
-			p.refuse("body.events", errors.New("must be given once"))
+			p.refuse("body.events", errRepeated)
 		case p.json.Next() != jx.Array:
 			p.refuse("body.events", errors.New("must be an array"))
 		default:
@@ -79,7 +79,7 @@ func (p *parser) batch(body []byte, limit int, visit func(*event)) error {
 	}
 	switch {
 	case err != nil && !errors.Is(err, errEnough):
-		return httpapi.Errorf(http.StatusBadRequest, "body: not valid JSON: %.200s", err)
+		return httpapi.Errorf(http.StatusBadRequest, "body: %s", broken(err))
 	case p.faults != nil:
 		return httpapi.Faulty(p.faults)
 	case !found:
@@ -98,7 +98,7 @@ func (p *parser) events(limit int, visit func(*event)) error {
 		}
 		before := len(p.faults)
 		if err := p.event(&e); err != nil {
-			return err
+			return fmt.Errorf("events[%d]: %w", index, err)
 		}
 		for i := before; i < len(p.faults); i++ {
 			p.faults[i].Location = strings.TrimSuffix(fmt.Sprintf("body.events[%d].%s", index, p.faults[i].Location), ".")

@@ -132,5 +132,6 @@ func (m *Module) Prune(ctx context.Context) (int64, error) {
 	// A source that has been silent for this long has nothing left to send again.
 	sources, err3 := postgres.Prune(ctx, m.db, "behavior.sources", "heard_at < $1", now.Add(-10*eventsRetention))
 	imports, err4 := m.pruneImports(ctx)
-	return quarters + searches + sources + imports, errors.Join(err1, err2, err3, err4)
+	keys, err5 := postgres.Prune(ctx, m.db, "behavior.erased_searches", "erased_at < $1", now.Add(-max(m.settings.Remember, eventsRetention)))
+	return quarters + searches + sources + imports + keys, errors.Join(err1, err2, err3, err4, err5)
 }

@@ -1,12 +1,15 @@
 package behavior
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/go-faster/jx"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/hotboard/hotboard/modules/behavior/behaviorevent"
 	"github.com/hotboard/hotboard/platform/httpapi"
@@ -33,8 +36,20 @@ type parser struct {
 	received time.Time
 	// ignoreTimes gives each event the time of receipt, whatever it says.
 	ignoreTimes bool
+	// damaged says that the text has half of a surrogate pair, which the decoder reads as U+FFFD.
+	damaged bool
 	// faults are located by field name, relative to their event.
 	faults []httpapi.Fault
+}
+
+func (p *parser) reset(text []byte) {
+	p.json.ResetBytes(text)
+	p.damaged = bytes.IndexByte(text, '\\') >= 0 && !jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true))
+}
+
+// broken words an error of the decoder.
+func broken(err error) error {
+	return fmt.Errorf("not valid JSON: %.200s", strings.NewReplacer("callback: ", "", "skip: ", "").Replace(err.Error()))
 }
 
 func (p *parser) refuse(field string, cause error) {
@@ -46,6 +61,8 @@ func (p *parser) refuse(field string, cause error) {
 var (
 	errUnknownField = errors.New("unknown field")
 	errRequired     = errors.New("is required")
+	errRepeated     = errors.New("must be given once")
+	errSurrogate    = errors.New("must not have half of a surrogate pair")
 	errNotObject    = errors.New("must be an object")
 	errType         = errors.New("must be view, like, unlike, collect, uncollect, comment, uncomment or share")
 	errTime         = errors.New("must be an RFC 3339 time, such as 2026-10-25T08:30:00Z")
@@ -61,26 +78,40 @@ func (p *parser) event(e *event) error {
 		p.refuse("", errNotObject)
 		return p.json.Skip()
 	}
-	var typeName []byte
+	var (
+		typeName []byte
+		given    uint8 // a bit for each field
+	)
 	before := len(p.faults)
 	err := p.json.ObjBytes(func(_ *jx.Decoder, field []byte) (err error) {
+		var bit uint8
 		switch string(field) {
 		case "type":
+			bit = 1 << 0
 			typeName, err = p.text("type", errType)
 		case "article_id":
+			bit = 1 << 1
 			e.article, err = p.id("article_id")
 		case "user_id":
+			bit = 1 << 2
 			e.reader, err = p.id("user_id")
 		case "id":
+			bit = 1 << 3
 			e.id, err = p.id("id")
 		case "comment_id":
+			bit = 1 << 4
 			e.comment, err = p.id("comment_id")
 		case "at":
+			bit = 1 << 5
 			err = p.time(e)
 		default:
 			p.refuse(string(field), errUnknownField)
 			err = p.json.Skip()
 		}
+		if given&bit != 0 {
+			p.refuse(string(field), errRepeated)
+		}
+		given |= bit
 		return err
 	})
 	if err == nil && len(p.faults) == before {
@@ -152,6 +183,8 @@ func (p *parser) id(field string) (id []byte, err error) {
 	}
 	if fault := ident.Check(id); fault != nil {
 		p.refuse(field, fault)
+	} else if p.damaged && bytes.Contains(id, []byte("\uFFFD")) {
+		p.refuse(field, errSurrogate) // two such ids would become one
 	}
 	return id, err
 }

@@ -2,11 +2,8 @@ package behavior
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"math"
-	"regexp"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -98,6 +95,9 @@ type heldState struct {
 }
 
 func (m *Module) exportReader(ctx context.Context, in *readerPath) (*httpapi.Reply[readerExport], error) {
+	if err := m.sync(ctx); err != nil {
+		return nil, err
+	}
 	export := readerExport{UserID: string(in.ID), Likes: []heldState{}, Collections: []heldState{}, Comments: []heldState{}}
 	var states []state
 	err := postgres.Snapshot(ctx, m.db, func(tx pgx.Tx) (err error) {
@@ -129,27 +129,4 @@ func (m *Module) exportReader(ctx context.Context, in *readerPath) (*httpapi.Rep
 		}
 	}
 	return httpapi.Answer(export, nil)
-}
-
-// readerField finds a reader in a dead letter, whose JSON may be broken or have the field misspelt.
-var readerField = regexp.MustCompile(`(?i)"(?:user|reader|u)(?:[_-]?id)?"\s*:\s*("(?:[^"\\]|\\.)*"|-?\d+)`)
-
-func mentioning(reader string) func(bus.DeadLetter) bool {
-	return func(letter bus.DeadLetter) bool { return slices.Contains(readersIn(letter), reader) }
-}
-
-func readersIn(letter bus.DeadLetter) (readers []string) {
-	if events, err := decodeRecord(nil, bus.Record{Value: letter.Payload}); err == nil {
-		for _, e := range events {
-			readers = append(readers, string(e.reader))
-		}
-		return readers
-	}
-	for _, match := range readerField.FindAllSubmatch(letter.Payload, -1) {
-		var id ident.ID
-		if json.Unmarshal(match[1], &id) == nil {
-			readers = append(readers, string(id))
-		}
-	}
-	return readers
 }

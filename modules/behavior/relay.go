@@ -3,7 +3,6 @@ package behavior
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -21,20 +20,24 @@ type parseFunc func(p *parser, e *event, value []byte) error
 func (m *Module) relay(topic bus.Topic, parse parseFunc) bus.Consumer[bus.Record] {
 	c := bus.RecordConsumer(topic, func(ctx context.Context, tx pgx.Tx, _ int, records []bus.Record) error {
 		var (
-			p parser
-			e event
+			p   parser
+			e   event
+			bad []badRecord
 		)
 		source, first := records[0].Source, records[0].Offset
 		out, taken := newParcel(m.bus.Lanes()), make([]int64, m.bus.Lanes())
 		for _, record := range records {
 			p.received, p.faults = record.Time, nil
 			if err := parse(&p, &e, record.Value); err != nil {
-				bus.Reject(tx, record, err)
+				bad = append(bad, badRecord{record, err})
 				continue
 			}
 			lane := m.bus.Lane(e.article)
 			out.add(lane, &e, record.Offset-first-taken[lane])
 			taken[lane] = record.Offset - first + 1
+		}
+		if err := m.reject(ctx, tx, bad); err != nil {
+			return err
 		}
 		bus.AfterCommit(tx, func() { m.metrics.relayed.Add(float64(out.events)) })
 		if source == "" { // replayed dead letters, which have no position to be recognised by
@@ -49,13 +52,13 @@ func (m *Module) relay(topic bus.Topic, parse parseFunc) bus.Consumer[bus.Record
 
 // parseRecord reads a record that holds one event in the JSON of the HTTP API.
 func parseRecord(p *parser, e *event, value []byte) error {
-	p.json.ResetBytes(value)
+	p.reset(value)
 	err := p.event(e)
 	if err == nil {
 		err = p.end()
 	}
 	if err != nil {
-		return fmt.Errorf("not valid JSON: %w", err)
+		return broken(err)
 	}
 	if p.faults == nil {
 		return nil

@@ -85,7 +85,7 @@ func (m *Module) erasuresOf(ctx context.Context, tombstones []tombstone) (erasur
 		return nil, err
 	}
 	_, err = bus.FindDeadLetters(ctx, m.db, func(letter bus.DeadLetter) bool {
-		for _, reader := range readersIn(letter) {
+		for _, reader := range readersIn(letter.Payload) {
 			consider(reader)
 		}
 		return false

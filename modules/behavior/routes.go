@@ -87,8 +87,8 @@ func (m *Module) searchRoutes(api *httpapi.API) {
 		Tag: tag, Summary: "Export the searches of a time range, one a line, oldest first",
 	}, m.exportSearches)
 	httpapi.Register(api, httpapi.Operation{
-		ID: "get-trending-searches", Route: "GET /v1/searches/trending", Access: httpapi.AnyKey,
-		Tag: tag, Summary: "Read the most frequent queries",
+		ID: "get-trending-searches", Route: "GET /v1/searches/trending", Access: httpapi.AnyKey, Response: queryBoard{}, Also: httpapi.NotModified,
+		Tag: tag, Summary: "Read the queries that most readers made",
 		Description: "A public key sees only those that enough distinct readers made, by default 5.",
 	}, m.getTrendingQueries)
 }

@@ -9,14 +9,16 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
-	"github.com/jackc/pgx/v5"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 
 	"github.com/hotboard/hotboard/platform/bus"
 	"github.com/hotboard/hotboard/platform/httpapi"
 	"github.com/hotboard/hotboard/platform/ident"
-	"github.com/hotboard/hotboard/platform/postgres"
 )
 
 const maxSearchesBytes = 8 << 20
@@ -25,7 +27,7 @@ const maxSearchesBytes = 8 << 20
 type sentSearch struct {
 	Query   httpapi.Text `json:"query" minLength:"1" maxLength:"500" example:"Night  Trains"`
 	UserID  ident.ID     `json:"user_id,omitempty" example:"\"reader-7\""`
-	ID      ident.ID     `json:"id,omitempty" doc:"Makes a resend safe, and lets it add a click."`
+	ID      ident.ID     `json:"id,omitempty" doc:"Makes a resend by the same reader with the same query safe, and lets it add a click."`
 	At      *time.Time   `json:"at,omitempty" doc:"By default, when it is received."`
 	Results []ident.ID   `json:"results,omitempty" maxItems:"100" doc:"The articles shown, in order."`
 	Clicked ident.ID     `json:"clicked,omitempty" doc:"The article that the reader opened."`
@@ -44,9 +46,18 @@ type search struct {
 	serial int64
 }
 
-// normalize evens out case and spacing, and leaves every script as it is.
+// normalize evens out case, spacing and the width of letters and digits, and leaves every script as it is.
 func normalize(query string) string {
-	return strings.Join(strings.Fields(norm.NFC.String(strings.ToLower(query))), " ")
+	query = strings.Map(func(r rune) rune {
+		switch properties := width.LookupRune(r); {
+		case r == '\u200B' || r == '\uFEFF': // spaces of no width
+			return -1
+		case properties.Kind() == width.EastAsianFullwidth && unicode.In(r, unicode.Letter, unicode.Digit):
+			return properties.Narrow()
+		}
+		return r
+	}, query)
+	return strings.Join(strings.Fields(norm.NFC.String(cases.Lower(language.Und).String(query))), " ")
 }
 
 type searchBatch struct {
@@ -110,43 +121,4 @@ func decodeSearch(searches []search, record bus.Record) ([]search, error) {
 		return nil, errors.New("not a stored search: only hotboard may write to this topic")
 	}
 	return append(searches, s), nil
-}
-
-func (m *Module) storeSearches(ctx context.Context, tx pgx.Tx, _ int, searches []search) error {
-	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock_shared(`+erasureLock+`)`); err != nil {
-		return fmt.Errorf("wait for erasures: %w", err)
-	}
-	erased, err := erasedBefore(ctx, m, tx, searches, func(s search) ([]byte, int64) { return []byte(s.UserID), s.At.UnixMicro() })
-	if err != nil {
-		return err
-	}
-	// One statement cannot both insert a row and update it, so resends merge here first.
-	var merged []search
-	byID := map[string]int{}
-	for _, s := range searches {
-		switch first, resent := byID[s.ID]; {
-		case erased(s):
-		case resent && s.ID != "":
-			merged[first].Clicked = cmp.Or(s.Clicked, merged[first].Clicked)
-		default:
-			byID[s.ID], merged = len(merged), append(merged, s)
-		}
-	}
-	err = postgres.Write(ctx, tx, `
-		INSERT INTO behavior.searches (id, at, reader, query, normalized, results, clicked)
-		SELECT * FROM unnest($1::text[], $2::timestamptz[], $3::text[], $4::text[], $5::text[], $6::jsonb[], $7::text[])
-		ON CONFLICT (id) WHERE id <> '' DO UPDATE SET clicked = excluded.clicked WHERE excluded.clicked <> ''`,
-		merged, func(s search) []any { return []any{s.ID, s.At, s.UserID, s.Query, s.Normalized, s.Results, s.Clicked} })
-	if err != nil {
-		return fmt.Errorf("store searches: %w", err)
-	}
-	return nil
-}
-
-func findSearches(ctx context.Context, db postgres.Querier, condition string, args ...any) ([]search, error) {
-	return postgres.Select(ctx, db,
-		func(s *search) []any {
-			return []any{&s.serial, &s.ID, &s.At, &s.UserID, &s.Query, &s.Normalized, &s.Results, &s.Clicked}
-		},
-		`SELECT serial, id, at, reader, query, normalized, results, clicked FROM behavior.searches WHERE `+condition, args...)
 }

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/maypok86/otter/v2"
 
@@ -32,19 +33,19 @@ type trendingInput struct {
 
 var quartersIn = map[string]int32{"1h": 4, "24h": 96, "7d": 7 * 96}
 
-func (m *Module) getTrendingQueries(ctx context.Context, in *trendingInput) (*httpapi.Reply[queryBoard], error) {
+func (m *Module) getTrendingQueries(ctx context.Context, in *trendingInput) (*huma.StreamResponse, error) {
 	key := queryBoardKey{first: behaviorevent.QuarterOf(m.now()) - quartersIn[in.Period], epoch: m.queries.epoch.Load()}
 	if httpapi.CallerOf(ctx).Role == httpapi.RolePublic {
 		key.minReaders = m.settings.MinReaders
 	}
-	items, err := m.queries.cache.Get(ctx, key, m.queries)
-	return httpapi.Answer(queryBoard{items[:min(len(items), in.Limit)]}, err)
+	board, err := m.queries.cache.Get(ctx, key, otter.LoaderFunc[queryBoardKey, countedQueries](m.queries.count))
+	return httpapi.Cacheable(queryBoard{board.items[:min(len(board.items), in.Limit)]}, err)
 }
 
-// queryBoards counts queries for all who ask within a second.
+// queryBoards shares each count of queries among all who ask for a while.
 type queryBoards struct {
 	db    *pgxpool.Pool
-	cache *otter.Cache[queryBoardKey, []trendingQuery]
+	cache *otter.Cache[queryBoardKey, countedQueries]
 	// epoch sets aside all that was cached, or is being counted, before it changed.
 	epoch atomic.Int64
 }
@@ -55,14 +56,24 @@ type queryBoardKey struct {
 	epoch      int64
 }
 
+type countedQueries struct {
+	items []trendingQuery
+	took  time.Duration
+}
+
 func newQueryBoards(db *pgxpool.Pool) *queryBoards {
-	return &queryBoards{db: db, cache: otter.Must(&otter.Options[queryBoardKey, []trendingQuery]{
-		MaximumSize: 64, ExpiryCalculator: otter.ExpiryWriting[queryBoardKey, []trendingQuery](time.Second),
+	// However often a board is asked for, counting it takes at most a fiftieth of a core.
+	lasts := func(e otter.Entry[queryBoardKey, countedQueries]) time.Duration {
+		return max(50*e.Value.took, time.Second)
+	}
+	return &queryBoards{db: db, cache: otter.Must(&otter.Options[queryBoardKey, countedQueries]{
+		MaximumSize: 64, ExpiryCalculator: otter.ExpiryWritingFunc(lasts),
 	})}
 }
 
-// Load implements otter.Loader.
-func (b *queryBoards) Load(ctx context.Context, key queryBoardKey) ([]trendingQuery, error) {
+// count ranks queries by their readers, so that no reader lifts one alone. Each anonymous search stands for one.
+func (b *queryBoards) count(ctx context.Context, key queryBoardKey) (countedQueries, error) {
+	began := time.Now()
 	// Others may be waiting for this count, so it outlives the request that began it.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
 	defer cancel()
@@ -70,17 +81,13 @@ func (b *queryBoards) Load(ctx context.Context, key queryBoardKey) ([]trendingQu
 		SELECT normalized, sum(searches)::bigint AS searches, count(*) FILTER (WHERE reader <> '') AS readers
 		FROM (SELECT normalized, reader, count(*) AS searches FROM behavior.searches WHERE at >= $1 GROUP BY normalized, reader) by_reader
 		GROUP BY normalized HAVING count(*) FILTER (WHERE reader <> '') >= $2
-		ORDER BY searches DESC, readers DESC, normalized LIMIT 100`, behaviorevent.QuarterStart(key.first), key.minReaders)
+		ORDER BY sum(CASE WHEN reader = '' THEN searches ELSE 1 END) DESC, searches DESC, normalized LIMIT 100`,
+		behaviorevent.QuarterStart(key.first), key.minReaders)
 	if err != nil {
-		return nil, fmt.Errorf("count queries: %w", err)
+		return countedQueries{}, fmt.Errorf("count queries: %w", err)
 	}
 	for i := range items {
 		items[i].Rank = i + 1
 	}
-	return items, nil
-}
-
-// Reload implements otter.Loader.
-func (b *queryBoards) Reload(ctx context.Context, key queryBoardKey, _ []trendingQuery) ([]trendingQuery, error) {
-	return b.Load(ctx, key)
+	return countedQueries{items, time.Since(began)}, nil
 }

@@ -2,6 +2,7 @@ package behavior
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/hotboard/hotboard/modules/behavior/behaviorevent"
@@ -69,7 +70,8 @@ func (m *Module) series(ctx context.Context, articles []string, r SeriesRange) (
 		return nil, err
 	case from.After(to):
 		return nil, httpapi.Invalid("query.from", "must not be after to")
-	case to.Sub(from)/step >= maxPoints:
+	case step == time.Hour && m.hourOf(to).Sub(m.hourOf(from))/step >= maxPoints,
+		behaviorevent.DayOf(to, zone)-behaviorevent.DayOf(from, zone) >= maxPoints:
 		return nil, httpapi.Invalid("query.from", "a series has at most %d points", maxPoints)
 	}
 	points, err := read(ctx, articles, from, to)
@@ -94,7 +96,7 @@ func (m *Module) parseBound(location, text string, otherwise time.Time, last boo
 	switch {
 	case err != nil:
 		return t, httpapi.Invalid(location, "must be a date or an RFC 3339 time, such as 2026-10-25 or 2026-10-25T08:30:00Z")
-	case t.Year() < 1969 || t.Year() > 9000:
+	case t.Year() < 1970 || t.Year() > 9000:
 		return t, httpapi.Invalid(location, "must be in the years 1970 to 9000")
 	}
 	return t, nil
@@ -112,9 +114,8 @@ func (m *Module) days(ctx context.Context, articles []string, from, to time.Time
 
 func (m *Module) hours(ctx context.Context, articles []string, from, to time.Time) ([]point, error) {
 	// Zeros for hours that have been pruned would be a wrong answer.
-	if oldest := m.now().Add(-m.settings.KeepHours); m.hourOf(from).Before(oldest) {
-		return nil, httpapi.Invalid("query.from", "hours are kept only from %s; use interval=day for what is older",
-			m.hourOf(oldest).Add(time.Hour).Format(time.RFC3339))
+	if err := m.checkKept(m.hourOf(from)); err != nil {
+		return nil, httpapi.Invalid("query.from", "%s; use interval=day for what is older", err)
 	}
 	first, last := behaviorevent.QuarterOf(m.hourOf(from)), behaviorevent.QuarterOf(m.hourOf(to))+3
 	sums, err := periods(ctx, m.db, behaviorevent.Quarters, articles, first, last)
@@ -126,6 +127,14 @@ func (m *Module) hours(ctx context.Context, articles []string, from, to time.Tim
 		points[len(points)-1].Counts.Add(sums[quarter])
 	}
 	return points, err
+}
+
+// checkKept fails for an hour that may have been pruned.
+func (m *Module) checkKept(hour time.Time) error {
+	if oldest := m.now().Add(-m.settings.KeepHours); hour.Before(oldest) {
+		return fmt.Errorf("hours are kept only from %s", m.hourOf(oldest).Add(time.Hour).Format(time.RFC3339))
+	}
+	return nil
 }
 
 // hourOf returns the start of t's hour on the site's clock, which may be half past in UTC.

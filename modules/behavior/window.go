@@ -10,7 +10,7 @@ import (
 	"github.com/hotboard/hotboard/platform/bus"
 )
 
-// maxStateful bounds the events that wait, unpacked, for their states to be read.
+// maxStateful bounds the events that wait, unpacked, for their states or baselines to be read.
 const maxStateful = 50_000
 
 // count is the windowing handler. In the transaction that marks a lane's
@@ -34,7 +34,7 @@ func (m *Module) count(ctx context.Context, tx pgx.Tx, lane int, batches []batch
 	err = m.memories[lane].Filter(ctx, tx, seen.Window{Version: changes.version, Oldest: time.UnixMicro(oldest), Now: m.now()}, func(sieve seen.Sieve) error {
 		w.repeats = repeatFilter{Sieve: sieve, slot: m.settings.ViewDedupe.Microseconds()}
 		for events := range positions.undelivered(batches, chunkSize) {
-			if w.fold(events); len(w.stateful) >= maxStateful {
+			if w.fold(events); len(w.stateful)+len(w.adjustments) >= maxStateful {
 				if err := w.settle(ctx); err != nil {
 					return err
 				}
@@ -58,10 +58,11 @@ func (m *Module) count(ctx context.Context, tx pgx.Tx, lane int, batches []batch
 // A window is the work in progress of one call of count.
 type window struct {
 	*Module
-	tx       pgx.Tx
-	changes  *ledger
-	repeats  repeatFilter
-	stateful []*event
+	tx      pgx.Tx
+	changes *ledger
+	repeats repeatFilter
+
+	stateful, adjustments []*event
 
 	// at is the moment of the second that begins at the Unix time second.
 	at     moment
@@ -82,7 +83,7 @@ func (w *window) fold(events []event) {
 		case occur:
 			w.changes.add(e.article, e.signal, w.at, 1)
 		case adjust:
-			w.changes.add(e.article, e.signal, w.at, e.amount)
+			w.adjustments = append(w.adjustments, new(*e))
 		case turnOn, turnOff, erase:
 			w.stateful = append(w.stateful, new(*e))
 		}
@@ -90,7 +91,26 @@ func (w *window) fold(events []event) {
 }
 
 func (w *window) settle(ctx context.Context) error {
-	events := w.stateful
-	w.stateful = nil
-	return w.settleStates(ctx, w.tx, w.changes, events)
+	stateful, adjustments := w.stateful, w.adjustments
+	w.stateful, w.adjustments = nil, nil
+	if err := w.adjust(ctx, adjustments); err != nil {
+		return err
+	}
+	return w.settleStates(ctx, w.tx, w.changes, stateful)
+}
+
+// adjust enters signed amounts. Their topic is read from its oldest record, so
+// an imported baseline may hold them already: then they change no total.
+func (w *window) adjust(ctx context.Context, events []*event) error {
+	if len(events) == 0 {
+		return nil
+	}
+	covered, _, err := splitAtBaselines(ctx, w.tx, events)
+	for _, e := range events {
+		w.changes.add(e.article, e.signal, w.momentOf(e.at), e.amount)
+	}
+	for _, e := range covered {
+		w.changes.add(e.article, e.signal, undated, -e.amount)
+	}
+	return err
 }

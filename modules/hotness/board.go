@@ -46,7 +46,9 @@ type board struct {
 type entry struct {
 	ID          string
 	PublishedAt time.Time
-	JSON        json.RawMessage
+	// Pin is the position that it is pinned to, or 0.
+	Pin  int
+	JSON json.RawMessage
 }
 
 func entriesOf(items []item) ([]entry, error) {
@@ -57,7 +59,7 @@ func entriesOf(items []item) ([]entry, error) {
 		if err != nil {
 			return nil, fmt.Errorf("encode an item: %w", err)
 		}
-		entries[i] = entry{it.id, it.publishedAt, encoded}
+		entries[i] = entry{it.id, it.publishedAt, it.pin(), encoded}
 	}
 	return entries, nil
 }
@@ -81,11 +83,7 @@ func (b *board) goodAt(revision int64, now time.Time) bool {
 
 // current returns a board as it is now: the last one if nothing has changed,
 // else another replica's, else a new one.
-func (m *Module) current(ctx context.Context, key boardKey, last *board) (*board, time.Time, error) {
-	revision, err := readRevision(ctx, m.DB)
-	if err != nil {
-		return nil, time.Time{}, err
-	}
+func (m *Module) current(ctx context.Context, key boardKey, revision int64, last *board) (_ *board, asOf time.Time, err error) {
 	b, now := last, m.Now().UTC().Truncate(time.Microsecond)
 	if !b.goodAt(revision, now) {
 		// Settings are in the name, since they change boards but not the revision.

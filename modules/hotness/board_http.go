@@ -51,14 +51,29 @@ type boardPage struct {
 // appendPage appends a board's JSON to out, and returns a fingerprint of its items.
 func (in *boardInput) appendPage(out []byte, b *check) (page []byte, fingerprint uint64) {
 	out = append(b.asOf.AppendFormat(append(out, `{"as_of":"`...), time.RFC3339Nano), `","items":[`...)
-	start, rank := len(out), 0
-	for i := 0; i < len(b.Entries) && rank < in.Limit; i++ {
-		if !slices.Contains(in.Exclude, ident.Param(b.Entries[i].ID)) {
-			rank++
-			out = b.Entries[i].appendTo(out, rank)
-		}
+	start, entries := len(out), without(b.Entries, in.Exclude)
+	for i := range min(len(entries), in.Limit) {
+		out = entries[i].appendTo(out, i+1)
 	}
 	return append(out, "]}\n"...), xxh3.Hash(out[start:])
+}
+
+// without returns a board less some articles. The others move up, and pins keep their positions.
+func without(entries []entry, omitted []ident.Param) []entry {
+	if len(omitted) == 0 {
+		return entries
+	}
+	earned, pins := make([]entry, 0, len(entries)), []pinned[entry](nil)
+	for _, e := range entries {
+		switch {
+		case slices.Contains(omitted, ident.Param(e.ID)):
+		case e.Pin > 0:
+			pins = append(pins, pinned[entry]{e, e.Pin})
+		default:
+			earned = append(earned, e)
+		}
+	}
+	return withPins(earned, pins)
 }
 
 var pageBuffers = sync.Pool{New: func() any { return new([]byte) }}

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/maypok86/otter/v2"
+
+	"github.com/hotboard/hotboard/platform/httpapi"
 )
 
 const (
@@ -17,34 +19,62 @@ const (
 	// most a quarter of a core; but at least every slowestCheck.
 	restFactor   = 4
 	slowestCheck = 5 * time.Second
-	// grace is how long past its check a board is served while the check runs.
+	// grace is how long a board is served after its check should have ended.
 	grace = 400 * time.Millisecond
-	// patience is how long a check may take before the last board is served instead.
-	patience = 2 * time.Second
 
-	checkTimeout     = 30 * time.Second
-	concurrentChecks = 4
-	maxCachedBoards  = 4096
+	checkTimeout    = 30 * time.Second
+	maxCachedBoards = 4096
 )
+
+var errTooManyBoards = httpapi.Unavailable("too many boards are waiting to be made; try again", nil)
 
 // A cache keeps the boards that are in demand. Reading one is what has it
 // checked, so a board that nobody reads costs nothing, and no lost message can
 // leave one out of date.
 type cache struct {
-	current func(ctx context.Context, key boardKey, last *board) (b *board, asOf time.Time, err error)
+	probe   *probe
+	current currentFunc
 	logger  *slog.Logger
 	slots   *otter.Cache[boardKey, *slot]
-	turns   chan struct{}
-	// epoch rises when what was checked before may no longer be served.
-	epoch atomic.Int64
+	// Boards that are asked for the first time wait apart, so that a crawler
+	// going through tags cannot hold up those that are in demand.
+	known, unknown *line
+	// epoch rises when a read must wait for a new check. A board from before
+	// edited is not even served in an outage, since it may show a takedown.
+	epoch, edited atomic.Int64
+}
+
+type currentFunc func(ctx context.Context, key boardKey, revision int64, last *board) (b *board, asOf time.Time, err error)
+
+// A line bounds the checks that run, and those that wait to.
+type line struct{ places, turns chan struct{} }
+
+func newLine(places, turns int) *line {
+	return &line{make(chan struct{}, places), make(chan struct{}, turns)}
+}
+
+func (l *line) do(ctx context.Context, work func() error) error {
+	select {
+	case l.places <- struct{}{}:
+		defer func() { <-l.places }()
+	default:
+		return errTooManyBoards
+	}
+	select {
+	case l.turns <- struct{}{}:
+		defer func() { <-l.turns }()
+		return work()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 type slot struct {
-	last atomic.Pointer[check] // that succeeded
+	last    atomic.Pointer[check] // that succeeded
+	failing atomic.Bool
 
 	mu      sync.Mutex
 	running *check
-	failing bool
 }
 
 // A check is one look at the database. Its results are set when done is closed.
@@ -55,45 +85,44 @@ type check struct {
 
 	*board
 	asOf time.Time
-	rest time.Duration
+	took time.Duration
 	err  error
 }
 
-func newCache(current func(context.Context, boardKey, *board) (*board, time.Time, error), logger *slog.Logger) *cache {
+func (c *check) rest() time.Duration { return min(max(restFactor*c.took, checkEvery), slowestCheck) }
+
+func newCache(probe *probe, current currentFunc, logger *slog.Logger) *cache {
 	return &cache{
-		current: current, logger: logger, turns: make(chan struct{}, concurrentChecks),
+		probe: probe, current: current, logger: logger, known: newLine(maxCachedBoards, 4), unknown: newLine(1024, 2),
 		slots: otter.Must(&otter.Options[boardKey, *slot]{MaximumSize: maxCachedBoards}),
 	}
 }
 
 func (c *cache) invalidate() { c.epoch.Add(1) }
 
+// discard is invalidate for an editor's change.
+func (c *cache) discard() { c.edited.Store(c.epoch.Add(1)) }
+
 // get returns a board that was right a moment ago. If the database does not
 // answer, it returns the last one, whose asOf tells its age.
 func (c *cache) get(ctx context.Context, key boardKey) (*check, error) {
 	s, _ := c.slots.ComputeIfAbsent(key, func() (*slot, bool) { return new(slot), false })
 	epoch, last := c.epoch.Load(), s.last.Load()
-	if last == nil || last.epoch < epoch {
-		return c.await(ctx, key, s, epoch)
-	}
-	age := time.Since(last.began)
-	if age < last.rest {
-		return last, nil
-	}
-	next := c.start(key, s)
-	if age < last.rest+grace {
-		return last, nil
-	}
-	select {
-	case <-next.done:
-		if next.err == nil {
-			return next, nil
+	if last != nil && last.epoch >= epoch {
+		age := time.Since(last.began)
+		if age < last.rest() {
+			return last, nil
 		}
-	case <-time.After(time.Until(next.began.Add(patience + last.rest))):
-	case <-ctx.Done():
-		return nil, ctx.Err()
+		// In an outage only the first readers wait to learn of it.
+		if c.start(key, s); age < last.rest()+last.took+grace || (s.failing.Load() && c.probe.failing.Load()) {
+			return last, nil
+		}
 	}
-	return last, nil
+	next, err := c.await(ctx, key, s, epoch)
+	if err != nil && ctx.Err() == nil && last != nil && last.epoch >= c.edited.Load() {
+		return last, nil
+	}
+	return next, err
 }
 
 // await returns the result of a check that began in epoch or later.
@@ -126,26 +155,26 @@ func (c *cache) run(key boardKey, s *slot, next *check) {
 	// It belongs to no request, since any of those that wait for it may give up.
 	ctx, cancel := context.WithTimeout(context.Background(), checkTimeout)
 	defer cancel()
-	var last *board
+	line, last := c.unknown, (*board)(nil)
 	if previous := s.last.Load(); previous != nil {
-		last = previous.board
+		line, last = c.known, previous.board
 	}
-	select {
-	case c.turns <- struct{}{}:
-		next.board, next.asOf, next.err = c.current(ctx, key, last)
-		<-c.turns
-	case <-ctx.Done():
-		next.err = ctx.Err()
+	revision, err := c.probe.revision(next.began)
+	if err == nil {
+		err = line.do(ctx, func() (err error) {
+			next.board, next.asOf, err = c.current(ctx, key, revision, last)
+			return err
+		})
 	}
-	next.rest = min(max(restFactor*time.Since(next.began), checkEvery), slowestCheck)
+	next.took, next.err = time.Since(next.began), err
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if next.err == nil {
+	if wasFailing := s.failing.Swap(err != nil); err == nil {
 		s.last.Store(next)
-	} else if last != nil && !s.failing {
-		c.logger.WarnContext(ctx, "cannot check a board; serving the last one", "board", key.Board, "error", next.err)
+	} else if last != nil && !wasFailing {
+		c.logger.WarnContext(ctx, "cannot check a board; serving the last one", "board", key.Board, "error", err)
 	}
-	s.running, s.failing = nil, next.err != nil
+	s.running = nil
 	close(next.done)
 }

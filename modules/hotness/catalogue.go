@@ -63,13 +63,14 @@ func (m *Module) storeListings(ctx context.Context, tx pgx.Tx, changes []article
 	if err != nil {
 		return 0, err
 	}
-	// An article appears when it comes up, changes channel, or has its embargo cut short.
+	// An article appears when it comes up or has its embargo cut short.
 	tag, err := tx.Exec(ctx, `
 		INSERT INTO hotness.articles AS a (id, version, published, published_at, channel, author, tags, document, appeared)
 		SELECT *, $9 FROM `+listingRows+` newest
 		ON CONFLICT (id) DO UPDATE SET version = excluded.version, published = excluded.published, published_at = excluded.published_at,
 			channel = excluded.channel, author = excluded.author, tags = excluded.tags, document = excluded.document,
-			appeared = CASE WHEN NOT a.published OR a.channel <> excluded.channel OR a.published_at > $10 THEN $9 ELSE a.appeared END
+			appeared = CASE WHEN NOT a.published OR a.published_at > $10 THEN $9 ELSE a.appeared END,
+			moved = CASE WHEN a.channel <> excluded.channel THEN $9 ELSE a.moved END
 		WHERE a.version <= excluded.version AND `+condition,
 		append(postgres.Columns(listings, listing.values), revision, m.Now())...)
 	if err != nil {

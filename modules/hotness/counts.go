@@ -2,12 +2,10 @@ package hotness
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/jackc/pgx/v5"
-	"github.com/zeebo/xxh3"
 
 	"github.com/hotboard/hotboard/modules/behavior/behaviorevent"
 	"github.com/hotboard/hotboard/platform/httpapi"
@@ -39,6 +37,5 @@ func (m *Module) getCounts(ctx context.Context, in *countsInput) (*huma.StreamRe
 	if err != nil {
 		return nil, fmt.Errorf("read counts: %w", err)
 	}
-	body, err := json.Marshal(countsList{items})
-	return encodedPage{body, xxh3.Hash(body)}.response(), err
+	return httpapi.Cacheable(countsList{items}, nil)
 }

@@ -123,7 +123,7 @@ func (r *ranking) rankOf(ctx context.Context, id string, score float64) (int, er
 	if err != nil {
 		return 0, err
 	}
-	if slices.ContainsFunc(pins, func(p pinned) bool { return p.id == id }) {
+	if slices.ContainsFunc(pins, func(p pinned[place]) bool { return p.place.id == id }) {
 		places, _, err := r.best(ctx, maxLimit+len(pins), nil)
 		return slices.IndexFunc(places, func(p place) bool { return p.id == id }) + 1, err
 	}

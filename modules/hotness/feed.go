@@ -41,8 +41,14 @@ type walk struct {
 
 func (b *board) walk() walk { return walk{First: mark{b.Revision, b.At.UnixMicro()}, Lead: b.Standing} }
 
+// joinedAfter holds for the articles that came into the feed after a mark.
+// A change of channel is nothing new to the site's feed.
+func joinedAfter(revision, at string) string {
+	return `(a.appeared > ` + revision + ` OR a.published_at > ` + at + ` OR (@channel::text <> '' AND a.moved > ` + revision + `))`
+}
+
 // listedAtMark holds for the articles that are in the feed now, and were at a mark.
-var listedAtMark = inScope + ` AND a.appeared <= @revision AND a.published_at <= @at`
+var listedAtMark = inScope + ` AND NOT ` + joinedAfter("@revision", "@at")
 
 func (v view) markArgs(key boardKey, k mark) pgx.NamedArgs {
 	args := v.scopeArgs(key)
@@ -108,7 +114,7 @@ func (v view) newer(ctx context.Context, key boardKey, c catchUp, n int) ([]item
 	args := v.markArgs(key, *until)
 	args["since_revision"], args["since"], args["limit"] = c.Since.Revision, c.Since.time(), n+1
 	args["now"] = time.UnixMicro(max(v.now.UnixMicro(), until.At))
-	condition := listedAtMark + ` AND (a.appeared > @since_revision OR a.published_at > @since)`
+	condition := listedAtMark + ` AND ` + joinedAfter("@since_revision", "@since")
 	if c.Before != nil {
 		condition += ` AND (published_at > @before OR (published_at = @before AND id < @before_id))`
 		args["before"], args["before_id"] = time.UnixMicro(c.Before.PublishedAt), c.Before.ID

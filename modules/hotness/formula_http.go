@@ -1,7 +1,6 @@
 package hotness
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -64,36 +63,10 @@ func (m *Module) listFormulas(ctx context.Context, page *httpapi.Page) (*httpapi
 	return httpapi.Answer(formulaPage{versions, next}, err)
 }
 
-type formulaChange struct {
-	Weights         weightsChange `json:"weights,omitzero"`
-	TodayMultiplier *float64      `json:"today_multiplier,omitempty" doc:"From 1 to 1,000."`
-	MaxAgeHours     *float64      `json:"max_age_hours,omitempty" doc:"From 0.25 to 87,600."`
-	HalfLifeHours   *float64      `json:"half_life_hours,omitempty" doc:"From 0.25 to 48." example:"3"`
-}
-
-type weightsChange struct {
-	Views       *float64 `json:"views,omitempty" doc:"Each is 0, or from 0.001 to 100,000."`
-	Likes       *float64 `json:"likes,omitempty" example:"4"`
-	Comments    *float64 `json:"comments,omitempty"`
-	Collections *float64 `json:"collections,omitempty"`
-	Shares      *float64 `json:"shares,omitempty"`
-}
-
-func (c formulaChange) applyTo(f Formula) (Formula, error) {
-	for field, value := range map[*float64]*float64{
-		&f.Weights.Views: c.Weights.Views, &f.Weights.Likes: c.Weights.Likes, &f.Weights.Comments: c.Weights.Comments,
-		&f.Weights.Collections: c.Weights.Collections, &f.Weights.Shares: c.Weights.Shares,
-		&f.TodayMultiplier: c.TodayMultiplier, &f.MaxAgeHours: c.MaxAgeHours, &f.HalfLifeHours: c.HalfLifeHours,
-	} {
-		*field = *cmp.Or(value, field)
-	}
-	if fault := f.Check(); fault != nil {
-		return f, httpapi.Invalid("body."+fault.Field, "%s", fault.Rule)
-	}
-	return f, nil
-}
-
 func (m *Module) changeFormula(ctx context.Context, in *struct{ Body formulaChange }) (*httpapi.Reply[formulaVersion], error) {
+	if in.Body == (formulaChange{}) {
+		return nil, httpapi.Invalid("body", "must name at least one number to change")
+	}
 	return httpapi.Answer(m.applyFormula(ctx, in.Body.applyTo))
 }
 

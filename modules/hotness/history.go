@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/hotboard/hotboard/modules/article/articleevent"
@@ -27,7 +28,7 @@ type snapshot struct {
 
 // SnapshotShards divides the site, named "", and its channels into shards for Snapshot.
 func (m *Module) SnapshotShards(ctx context.Context) ([]string, error) {
-	// This hops from channel to channel along the index.
+	// This hops from channel to channel along the index. One that has emptied needs a last snapshot to say so.
 	channels, err := postgres.Select(ctx, m.DB, postgres.Value[string], `
 		WITH RECURSIVE channels (channel) AS (
 			SELECT '' COLLATE "C"
@@ -35,7 +36,13 @@ func (m *Module) SnapshotShards(ctx context.Context) ([]string, error) {
 			SELECT (SELECT min(a.channel) FROM hotness.articles a WHERE published AND NOT held AND a.channel > c.channel)
 			FROM channels c WHERE c.channel IS NOT NULL
 		)
-		SELECT channel FROM channels WHERE channel IS NOT NULL`)
+		SELECT channel FROM channels WHERE channel IS NOT NULL
+		UNION
+		SELECT channel FROM (
+			SELECT DISTINCT ON (board, channel) channel, serials FROM hotness.snapshots
+			WHERE at > (SELECT max(at) FROM hotness.snapshots) - interval '1 hour' ORDER BY board, channel, at DESC
+		) newest WHERE cardinality(serials) > 0
+		ORDER BY channel`)
 	if err != nil {
 		return nil, fmt.Errorf("list channels: %w", err)
 	}
@@ -142,7 +149,7 @@ type pastItem struct {
 	Unlisted bool                  `json:"unlisted,omitempty" doc:"The article is no longer listed, and this only holds its place."`
 }
 
-func (m *Module) getPastBoard(ctx context.Context, in *historyInput) (*httpapi.Reply[pastBoard], error) {
+func (m *Module) getPastBoard(ctx context.Context, in *historyInput) (*huma.StreamResponse, error) {
 	if !httpapi.Plausible(&in.At) {
 		return nil, httpapi.Invalid("query.at", httpapi.Implausible)
 	}
@@ -168,7 +175,7 @@ func (m *Module) getPastBoard(ctx context.Context, in *historyInput) (*httpapi.R
 		}
 		return err
 	})
-	return httpapi.Answer(past, err)
+	return httpapi.Cacheable(past, err)
 }
 
 type peak struct {

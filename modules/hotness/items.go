@@ -31,6 +31,14 @@ type item struct {
 	publishedAt time.Time
 }
 
+// pin returns the position of its newest pin, or 0.
+func (it item) pin() int {
+	if i := slices.IndexFunc(it.Rules, func(e Effect) bool { return e.Kind == pin }); i >= 0 {
+		return it.Rules[i].Position
+	}
+	return 0
+}
+
 // A document is an encoded article.
 type document []byte
 
@@ -96,7 +104,9 @@ func (v view) annotate(ctx context.Context, key boardKey, rules ruleSet, items [
 	for i := range items {
 		it := &items[i]
 		for _, r := range rules.on(it.id) {
-			it.Rules = append(it.Rules, r.Effect)
+			if r.Kind != exclude { // which came after the first page of a feed, and does nothing here
+				it.Rules = append(it.Rules, r.Effect)
+			}
 		}
 		if earlier == nil {
 			continue

@@ -69,7 +69,7 @@ type Module struct {
 // New returns the module.
 func New(settings Settings, deps Deps) *Module {
 	m := &Module{settings: settings, Deps: deps, verdicts: newVerdicts()}
-	m.boards = newCache(m.current, deps.Logger)
+	m.boards = newCache(&probe{db: deps.DB}, m.current, deps.Logger)
 	return m
 }
 

@@ -10,15 +10,15 @@ import (
 )
 
 // A pinned article has its place by an editor's choice.
-type pinned struct {
-	place
+type pinned[T any] struct {
+	place    T
 	position int
 }
 
 // pins returns the pins that are in effect, in the order in which they take
 // their places. A pin overrides age, score and the cap on authors, but not
 // listing, the board's scope or an exclusion.
-func (r *ranking) pins(ctx context.Context) ([]pinned, error) {
+func (r *ranking) pins(ctx context.Context) ([]pinned[place], error) {
 	if len(r.rules.articles(pin)) == 0 {
 		return nil, nil
 	}
@@ -28,21 +28,21 @@ func (r *ranking) pins(ctx context.Context) ([]pinned, error) {
 		return nil, fmt.Errorf("score pinned articles: %w", err)
 	}
 	// Rules are newest first. The newest pin of an article holds, and the newest on a position gets it.
-	var pins []pinned
+	var pins []pinned[place]
 	for _, rule := range r.rules.active {
 		if i := slices.IndexFunc(places, func(p place) bool { return p.id == rule.ArticleID }); rule.Kind == pin && i >= 0 {
-			pins = append(pins, pinned{places[i], rule.Position})
+			pins = append(pins, pinned[place]{places[i], rule.Position})
 			places = slices.Delete(places, i, i+1)
 		}
 	}
-	slices.SortStableFunc(pins, func(a, b pinned) int { return cmp.Compare(a.position, b.position) })
+	slices.SortStableFunc(pins, func(a, b pinned[place]) int { return cmp.Compare(a.position, b.position) })
 	return pins, nil
 }
 
 // withPins puts pins among the earned places. A pin whose position is taken
 // gets the next, and one past the end of the board goes last.
-func withPins(earned []place, pins []pinned) []place {
-	places := make([]place, 0, len(earned)+len(pins))
+func withPins[T any](earned []T, pins []pinned[T]) []T {
+	places := make([]T, 0, len(earned)+len(pins))
 	for _, p := range pins {
 		before := min(max(p.position-1-len(places), 0), len(earned))
 		places, earned = append(append(places, earned[:before]...), p.place), earned[before:]

@@ -3,6 +3,8 @@ package hotness
 import (
 	"context"
 	"fmt"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -26,13 +28,41 @@ func readRevision(ctx context.Context, db postgres.Querier) (revision int64, err
 	return revision, nil
 }
 
+// probeTimeout is how soon a silent database is found out.
+const probeTimeout = 3 * time.Second
+
+// A probe reads the revision for all the boards that are being checked.
+type probe struct {
+	db      postgres.Querier
+	failing atomic.Bool
+
+	mu    sync.Mutex
+	began time.Time
+	value int64
+	err   error
+}
+
+// revision returns the result of a read that began after since.
+func (p *probe) revision(since time.Time) (int64, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.began.After(since) {
+		ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
+		defer cancel()
+		p.began = time.Now()
+		p.value, p.err = readRevision(ctx, p.db)
+		p.failing.Store(p.err != nil)
+	}
+	return p.value, p.err
+}
+
 // edit runs a change that came through the API. It shows in this replica's next read.
 func (m *Module) edit(ctx context.Context, change func(tx pgx.Tx, revision int64) error) error {
 	var revision int64
 	defer func() {
 		// An edit that cannot reach the database must not cost the last boards.
 		if revision != 0 {
-			m.boards.invalidate()
+			m.boards.discard()
 		}
 	}()
 	return pgx.BeginFunc(ctx, m.DB, func(tx pgx.Tx) (err error) {

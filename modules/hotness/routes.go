@@ -42,7 +42,7 @@ func (m *Module) boardRoutes(api *httpapi.API) {
 		Tag: tag, Summary: "Explain an article's place on a board, or its absence",
 	}, m.explain)
 	httpapi.Register(api, httpapi.Operation{
-		ID: "get-past-board", Route: "GET /v1/boards/{board}/history", Access: httpapi.AnyKey,
+		ID: "get-past-board", Route: "GET /v1/boards/{board}/history", Access: httpapi.AnyKey, Response: pastBoard{}, Also: httpapi.NotModified,
 		Tag: tag, Summary: "Read a board as it stood at a past time",
 	}, m.getPastBoard)
 	httpapi.Register(api, httpapi.Operation{

@@ -34,6 +34,7 @@ type rule struct {
 	ArticleID string     `json:"article_id,omitempty"`
 	Board     string     `json:"board,omitempty"`
 	Channel   string     `json:"channel,omitempty"`
+	SiteOnly  bool       `json:"site_only,omitempty"`
 	StartsAt  *time.Time `json:"starts_at,omitempty"`
 	ExpiresAt *time.Time `json:"expires_at,omitempty"`
 	Note      string     `json:"note,omitempty"`
@@ -41,13 +42,13 @@ type rule struct {
 	CreatedBy string     `json:"created_by" doc:"The name of the key."`
 }
 
-const ruleColumns = `kind, position, factor, per_author, article_id, board, channel, starts_at, expires_at, note, created_at, created_by`
+const ruleColumns = `kind, position, factor, per_author, article_id, board, channel, starts_at, expires_at, note, created_at, created_by, site_only`
 
 // fields returns the id, and then those of ruleColumns.
 func (r *rule) fields() []any {
 	return []any{
 		&r.ID, &r.Kind, &r.Position, &r.Factor, &r.PerAuthor, &r.ArticleID, &r.Board, &r.Channel,
-		&r.StartsAt, &r.ExpiresAt, &r.Note, &r.CreatedAt, &r.CreatedBy,
+		&r.StartsAt, &r.ExpiresAt, &r.Note, &r.CreatedAt, &r.CreatedBy, &r.SiteOnly,
 	}
 }
 
@@ -68,8 +69,8 @@ type ruleSet struct {
 }
 
 func (v view) rulesFor(ctx context.Context, key boardKey) (ruleSet, error) {
-	rules, err := findRules(ctx, v.tx, `kind <> $1 AND board IN ('', $2) AND channel IN ('', $3) AND (expires_at IS NULL OR expires_at > $4)
-		ORDER BY id DESC`, takedown, key.Board, key.Channel, v.now)
+	rules, err := findRules(ctx, v.tx, `kind <> $1 AND board IN ('', $2) AND channel IN ('', $3) AND ($3 = '' OR NOT site_only)
+		AND (expires_at IS NULL OR expires_at > $4) ORDER BY id DESC`, takedown, key.Board, key.Channel, v.now)
 	var set ruleSet
 	for _, r := range rules {
 		if r.StartsAt != nil && r.StartsAt.After(v.now) {

@@ -23,6 +23,7 @@ type newRule struct {
 	ArticleID ident.ID     `json:"article_id,omitempty" doc:"Every kind but author_cap needs it. It need not be registered yet." example:"\"1302862387124125698\""`
 	Board     string       `json:"board,omitempty" enum:"hot,trending,top" doc:"If omitted, every board."`
 	Channel   ident.ID     `json:"channel,omitempty" doc:"If omitted, the site's boards and those of every channel."`
+	SiteOnly  bool         `json:"site_only,omitempty" doc:"Only the site's own boards, and no channel's."`
 	StartsAt  *time.Time   `json:"starts_at,omitempty"`
 	ExpiresAt *time.Time   `json:"expires_at,omitempty"`
 	Note      httpapi.Text `json:"note,omitempty" maxLength:"500" doc:"For other editors." example:"lead story"`
@@ -40,6 +41,7 @@ func (n newRule) check(now time.Time) error {
 		{"per_author", n.PerAuthor != 0, n.Kind == authorCap, true},
 		{"board", n.Board != "", scoped, false},
 		{"channel", n.Channel != "", scoped, false},
+		{"site_only", n.SiteOnly, scoped, false},
 		{"starts_at", n.StartsAt != nil, scoped, false},
 		{"expires_at", n.ExpiresAt != nil, scoped, false},
 	} {
@@ -51,6 +53,8 @@ func (n newRule) check(now time.Time) error {
 		}
 	}
 	switch {
+	case n.SiteOnly && n.Channel != "":
+		return httpapi.Invalid("body.site_only", "does not belong in a rule for a channel")
 	case !httpapi.Plausible(n.StartsAt):
 		return httpapi.Invalid("body.starts_at", httpapi.Implausible)
 	case !httpapi.Plausible(n.ExpiresAt):
@@ -67,10 +71,10 @@ func (m *Module) createRule(ctx context.Context, in *struct{ Body newRule }) (*h
 		return nil, err
 	}
 	created, err := m.editRule(ctx, "rule.created", `
-		INSERT INTO hotness.rules (`+ruleColumns+`) SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12
+		INSERT INTO hotness.rules (`+ruleColumns+`) SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $15
 		WHERE $1 = $13 OR (SELECT count(*) FROM hotness.rules WHERE kind <> $13 AND (expires_at IS NULL OR expires_at > $11)) < $14`,
 		n.Kind, n.Position, n.Factor, n.PerAuthor, n.ArticleID, n.Board, n.Channel, n.StartsAt, n.ExpiresAt, n.Note,
-		now, httpapi.CallerOf(ctx).Name, takedown, maxRules)
+		now, httpapi.CallerOf(ctx).Name, takedown, maxRules, n.SiteOnly)
 	switch {
 	case err != nil:
 		return nil, err

@@ -86,6 +86,7 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		answerPreflight(w)
 		return
 	}
+	disguiseSlash(r)
 	if _, pattern := a.mux.Handler(r); pattern == "" {
 		w = &unrouted{ResponseWriter: w, request: r}
 	}
@@ -99,7 +100,8 @@ type unrouted struct {
 }
 
 func (u *unrouted) WriteHeader(status int) {
-	writeProblem(u.ResponseWriter, Errorf(status, "there is no call %.10s %.200s; /docs lists them", u.request.Method, u.request.URL.Path))
+	writeProblem(u.ResponseWriter, Errorf(status, "there is no call %.10s %.200s; /docs lists them",
+		u.request.Method, strings.ReplaceAll(u.request.URL.Path, slashAlias, "%2F")))
 }
 
 func (*unrouted) Write(text []byte) (int, error) { return len(text), nil }

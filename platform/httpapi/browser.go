@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"encoding/json"
 	"net/http"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/zeebo/xxh3"
 )
 
 // allowPages lets a page on any site read the answer. Only answers to public
@@ -38,6 +40,15 @@ func answerPreflight(w http.ResponseWriter) {
 
 // NotModified documents the answer of WriteCacheable to a matching If-None-Match.
 var NotModified = map[int]string{http.StatusNotModified: "Unchanged since the ETag in If-None-Match"}
+
+// Cacheable is Answer for a body that is sent with WriteCacheable.
+func Cacheable(body any, err error) (*huma.StreamResponse, error) {
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := json.Marshal(body)
+	return &huma.StreamResponse{Body: func(out huma.Context) { WriteCacheable(out, encoded, xxh3.Hash(encoded)) }}, err
+}
 
 // WriteCacheable sends encoded JSON with a weak ETag made of fingerprint, or a
 // 304 if the client has it. A CDN may keep the answer to a public key briefly.

@@ -20,6 +20,7 @@ type gate struct {
 
 func (g *gate) admit(ctx huma.Context, next func(huma.Context)) {
 	r, w := humago.Unwrap(ctx)
+	g.revealSlash(r)
 	caller, err := g.check(r)
 	open := slices.Contains(g.op.Access, RolePublic)
 	if open && (caller == nil || caller.Role == RolePublic) {
@@ -69,8 +70,13 @@ func (g *gate) check(r *http.Request) (caller *Caller, err error) {
 		switch {
 		case i < 0 && name != keyParam:
 			faults = append(faults, Fault{"query." + name, "unknown parameter"})
-		case i >= 0 && len(values) > 1 && g.params[i].Schema.Type != huma.TypeArray:
+		case i < 0:
+		case len(values) > 1 && g.params[i].Schema.Type != huma.TypeArray:
 			faults = append(faults, Fault{"query." + name, "must be given once"})
+		case len(values) > 1 && slices.Contains(values, ""):
+			faults = append(faults, Fault{"query." + name, "must not be empty"})
+		case lostPlus(values[0]):
+			faults = append(faults, Fault{"query." + name, "write the + of its offset as %2B"})
 		}
 	}
 	if faults != nil {
@@ -78,4 +84,13 @@ func (g *gate) check(r *http.Request) (caller *Caller, err error) {
 		return caller, Faulty(faults)
 	}
 	return caller, nil
+}
+
+// lostPlus reports whether a value is a time whose unescaped + has become a space.
+func lostPlus(value string) bool {
+	if !strings.Contains(value, " ") {
+		return false
+	}
+	_, err := time.Parse(time.RFC3339, strings.Replace(value, " ", "+", 1))
+	return err == nil
 }

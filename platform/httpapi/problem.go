@@ -19,7 +19,7 @@ const MaxFaults = 20
 type Problem struct { //nolint:errname // the RFC's word, and the name of the schema
 	Title  string  `json:"title" example:"Unprocessable Entity"`
 	Status int     `json:"status" example:"422"`
-	Detail string  `json:"detail" example:"body.events[3].user_id: a like needs it"`
+	Detail string  `json:"detail" example:"body.events[3].user_id: is required for type like"`
 	Errors []Fault `json:"errors,omitempty" doc:"What is wrong with the request; the first 20 faults."`
 
 	cause error
@@ -29,7 +29,7 @@ type Problem struct { //nolint:errname // the RFC's word, and the name of the sc
 // A Fault is one thing wrong with a request.
 type Fault struct {
 	Location string `json:"location" example:"body.events[3].user_id"`
-	Message  string `json:"message" example:"a like needs it"`
+	Message  string `json:"message" example:"is required for type like"`
 }
 
 func (f Fault) String() string { return f.Location + ": " + f.Message }
@@ -99,6 +99,10 @@ func (*Problem) ContentType(string) string { return problemType }
 
 const problemType = "application/problem+json"
 
+// reword has our words for Huma's. Only ids have a choice of schemas.
+var reword = strings.NewReplacer("unexpected property", "unknown field",
+	"expected value to match exactly one schema but matched none", "must be a string of at most 512 bytes, or an integer without fraction or exponent")
+
 // humaProblem words the errors that Huma finds itself. Its own would echo the
 // request without limit.
 func humaProblem(status int, message string, errs ...error) huma.StatusError {
@@ -108,7 +112,7 @@ func humaProblem(status int, message string, errs ...error) huma.StatusError {
 			return problem
 		}
 		if detail, ok := errors.AsType[*huma.ErrorDetail](err); ok {
-			faults = append(faults, Fault{detail.Location, strings.Replace(detail.Message, "unexpected property", "unknown field", 1)})
+			faults = append(faults, Fault{strings.Replace(detail.Location, ",explode", "", 1), reword.Replace(detail.Message)})
 		}
 	}
 	switch {

@@ -65,6 +65,16 @@ export function promptAuthorCap() {
   ask({ title: "Cap authors", content, verb: "Add the rule" }, (form) => create({ ...form, kind: "author_cap" }));
 }
 
+// No channel's id has a control character.
+const siteOnly = "\u001f";
+
+/** @param {string} [channel] */
+function scopeSelect(channel) {
+  const element = channelSelect("Everywhere", channel);
+  element.add(new Option("Whole site only", siteOnly), 1);
+  return element;
+}
+
 const noteField = () => field("Note for other editors", h("input", { name: "note", maxlength: 500 }));
 
 /**
@@ -78,7 +88,7 @@ const fieldsOf = ({ kind, about, fields }, scope) => [
       "div",
       { class: "fields" },
       field("Board", select("board", { "": "Every board", ...boardLabels }, scope.board)),
-      field("Channel", channelSelect("Everywhere", scope.channel)),
+      field("Channel", scopeSelect(scope.channel)),
       fields?.(),
       field("Lasts", select("hours", durations)),
     ),
@@ -98,7 +108,7 @@ async function create({ kind, board, channel, note, position, factor, per_author
       kind,
       article_id: articleId,
       board: board || undefined,
-      channel: channel || undefined,
+      ...(channel === siteOnly ? { site_only: true } : { channel: channel || undefined }),
       note: note || undefined,
       position: numeric(position),
       factor: numeric(factor),

@@ -41,7 +41,7 @@ export const ruleRow = (rule, subject) =>
       rule.note && h("p", { dir: "auto" }, rule.note),
       facts(
         rule.board ? words(rule.board) : "Every board",
-        rule.channel,
+        rule.site_only ? "Whole site only" : rule.channel,
         rule.starts_at && !isPast(rule.starts_at) && ["starts ", when(rule.starts_at)],
         rule.expires_at && [isPast(rule.expires_at) ? "ended " : "ends ", when(rule.expires_at)],
         ["by ", rule.created_by, ", ", when(rule.created_at)],
