@@ -81,7 +81,7 @@ func TestBadRequestsAreRefusedByName(t *testing.T) {
 		{"/notes", `{"text": "cut \ud83d"}`, 400, "text: invalid surrogate pair"},
 		{"/notes", `{"text": "a", "text": null}`, 400, "text: duplicate object member name"},
 		{"/notes", `{"items": [1, 1e999]}`, 400, "items[1]: is too large a number"},
-		{"/notes", `{"text": `, 400, "unexpected end of JSON"},
+		{"/notes", `{"text": `, 400, "text: unexpected EOF"},
 		{"/notes", strings.Repeat("[", 33), 400, "must nest at most 32 deep"},
 		{"/notes", `{"items": [` + strings.Repeat("{},", maxValues) + `{}]}`, 400, "must hold at most 250000 values"},
 		{"/nowhere", `{}`, 404, "there is no call POST /nowhere"},
