@@ -69,7 +69,8 @@ type Module struct {
 // New returns the module.
 func New(settings Settings, deps Deps) *Module {
 	m := &Module{settings: settings, Deps: deps, verdicts: newVerdicts()}
-	m.boards = newCache(&probe{db: deps.DB}, m.current, deps.Logger)
+	read := func(ctx context.Context) (int64, error) { return readRevision(ctx, deps.DB) }
+	m.boards = newCache(&probe{read: read}, m.current, deps.Logger)
 	return m
 }
 

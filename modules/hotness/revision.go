@@ -33,7 +33,7 @@ const probeTimeout = 3 * time.Second
 
 // A probe reads the revision for all the boards that are being checked.
 type probe struct {
-	db      postgres.Querier
+	read    func(context.Context) (int64, error)
 	failing atomic.Bool
 
 	mu    sync.Mutex
@@ -46,11 +46,11 @@ type probe struct {
 func (p *probe) revision(since time.Time) (int64, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !p.began.After(since) {
+	if !p.began.After(since) { // equal times do not say which came first
 		ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 		defer cancel()
 		p.began = time.Now()
-		p.value, p.err = readRevision(ctx, p.db)
+		p.value, p.err = p.read(ctx)
 		p.failing.Store(p.err != nil)
 	}
 	return p.value, p.err
