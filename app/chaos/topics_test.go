@@ -232,9 +232,9 @@ func TestIntakeIsNotReadyWhileKafkaRefusesWritesAndRecoversWithoutTraffic(t *tes
 			map[string]sarama.IncrementalAlterConfigsEntry{"max.message.bytes": {Value: &bytes}}, false))
 	}
 	h.Send(once)
-	limit("1")
+	limit("1000") // as on a full disk, small writes still pass
 	apptest.Eventually(t, func(c *assert.CollectT) {
-		assert.Equal(c, http.StatusServiceUnavailable, h.Do("POST /v1/events", M{"events": []Event{once}}).Status)
+		assert.Equal(c, http.StatusServiceUnavailable, h.Do("POST /v1/events", M{"events": slices.Repeat([]Event{once}, 2000)}).Status)
 	})
 	for until := time.Now().Add(6 * time.Second); time.Now().Before(until); time.Sleep(250 * time.Millisecond) { // past the first probe
 		h.Refused(http.StatusServiceUnavailable, "GET /readyz?for=intake", nil, "events cannot be stored")

@@ -33,12 +33,17 @@ type intake struct {
 	source   string
 	position int64
 
-	// failedAt is when a flush last failed, or nil if a probe has passed since.
-	failedAt atomic.Pointer[time.Time]
+	// failed is the last flush that did, or nil if a probe has passed since.
+	failed atomic.Pointer[failure]
 
 	mu       sync.Mutex
 	next     *flush // being filled, or nil
 	flushing bool
+}
+
+type failure struct {
+	at    time.Time
+	bytes int
 }
 
 type flush struct {
@@ -99,7 +104,7 @@ func (in *intake) drain() {
 		if f.err == nil {
 			in.accepted.Add(float64(f.events))
 		} else {
-			in.failedAt.Store(new(time.Now()))
+			in.failed.Store(&failure{time.Now(), f.bytes})
 		}
 		in.position += int64(f.bytes) // an event takes more than a byte
 		close(f.done)
@@ -117,13 +122,13 @@ func (in *intake) take() *flush {
 // IntakeWorks reports whether events can be stored, as far as flushes tell. A
 // replica that says no may get no more events to try with, so it probes.
 func (m *Module) IntakeWorks(ctx context.Context) bool {
-	failedAt := &m.intake.failedAt
-	last := failedAt.Load()
+	failed := &m.intake.failed
+	last := failed.Load()
 	if last == nil {
 		return true
 	}
 	// Counting as failed meanwhile keeps probes few, however often this is called.
-	probed := new(time.Now())
-	return time.Since(*last) >= failingFor && failedAt.CompareAndSwap(last, probed) &&
-		m.bus.Probe(ctx, lanesTopic) == nil && failedAt.CompareAndSwap(probed, nil)
+	probed := &failure{time.Now(), last.bytes}
+	return time.Since(last.at) >= failingFor && failed.CompareAndSwap(last, probed) &&
+		m.bus.Probe(ctx, lanesTopic, last.bytes) == nil && failed.CompareAndSwap(probed, nil)
 }

@@ -113,15 +113,6 @@ func (b *Bus) Publish(ctx context.Context, topic Topic, records []Outgoing) erro
 	return b.queue.insert(ctx, b.db, topic.Name, records)
 }
 
-// Probe checks that every lane of a topic takes writes, with empty records that its consumer never sees.
-func (b *Bus) Probe(ctx context.Context, topic Topic) error {
-	records := make([]Outgoing, b.lanesOf(topic))
-	for lane := range records {
-		records[lane] = Outgoing{lane, []byte{}}
-	}
-	return b.Publish(ctx, topic, records)
-}
-
 // Stage publishes the records if tx commits. With Kafka they pass through an
 // outbox and may arrive twice, so they must be harmless twice.
 func (b *Bus) Stage(ctx context.Context, tx pgx.Tx, topic Topic, records []Outgoing) error {

@@ -126,8 +126,8 @@ func (c Consumer[T]) decode(tx pgx.Tx, items []T, records []Record) []T {
 	for len(records) > 0 {
 		err := catch(func() error {
 			for ; len(records) > 0; records = records[1:] {
-				if len(records[0].Value) == 0 && !c.Topic.Foreign {
-					continue // a probe
+				if isProbe(c.Topic, records[0]) {
+					continue
 				}
 				more, err := c.Decode(items, records[0])
 				if err != nil {
