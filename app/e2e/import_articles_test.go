@@ -17,7 +17,7 @@ func TestAnImportKeepsTheFieldsThatItsFileLacks(t *testing.T) {
 	h, term := startTerminal(t)
 	writer := terminal{t, h.As("write")}
 	rows := []string{"id,title,published_at"}
-	for _, id := range []string{"a", "..", "news/1?x=%20 é"} {
+	for _, id := range []string{"a", "..", "/", "news/1?x=%20 é"} {
 		h.Must("POST /v1/articles", M{"articles": []M{{
 			"id": id, "title": "Old", "channel": "travel", "status": "down", "url": "/a", "author": "Desk", "tags": []string{"rail"},
 			"metadata": json.RawMessage(`{"n":1302977754114826241}`),
@@ -36,9 +36,6 @@ func TestAnImportKeepsTheFieldsThatItsFileLacks(t *testing.T) {
 	))
 	assert.Equal(t, M{"id": "a", "title": "New", "published_at": "2046-01-01T00:00:00Z", "status": "down", "channel": "travel", "tags": []any{"rail"}},
 		apptest.Get[M](h.Client, "/v1/articles/a"), "an empty cell and a null erase")
-
-	assert.Contains(t, writer.fail("import", "articles", term.file("id,title,published_at", "/,New,2046-01-01")), `read article "/"`,
-		"no path reaches this id, and that must not pass for a new article")
 }
 
 func TestAnAdminKeyNeedsADatabase(t *testing.T) {

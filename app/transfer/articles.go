@@ -22,6 +22,7 @@ const (
 var (
 	articleFields         = []string{"id", "title", "published_at", "channel", "status", "url", "author", "tags", "metadata"}
 	requiredArticleFields = articleFields[:3]
+	erasableFields        = []string{"channel", "url", "author", "tags", "metadata"}
 	countFields           = strings.Split(behaviorevent.EachSignal("#"), ", ")
 	// countedArticleFields are those of articles that bring their counts.
 	countedArticleFields = slices.Concat(articleFields, countFields, []string{asOfField})
@@ -45,11 +46,11 @@ type article struct {
 	Author      string          `json:"author,omitempty"`
 	Tags        any             `json:"tags,omitempty"`
 	Metadata    json.RawMessage `json:"metadata,omitempty"`
+	// Keep has the erasable fields that the row says nothing about.
+	Keep []string `json:"keep,omitempty"`
 
 	counts map[string]int64
 	asOf   time.Time
-	// absent are the erasable fields that the row says nothing about.
-	absent []string
 }
 
 // Import has the server check the whole file, and only then stores it.
@@ -80,9 +81,6 @@ func (o Articles) Import(ctx context.Context, c *Client, to Console) error {
 	if o.DryRun {
 		to.printf("Dry run: no faults in %s. Nothing was stored.\n", amount(reading.sent, "article"))
 		return nil
-	}
-	if stored.keeper, err = newKeeper(ctx, c); err != nil {
-		return err
 	}
 	if err = storing.run(ctx, s); errors.As(err, new(*fileError)) {
 		err = errors.New("the file changed while it was stored")
@@ -124,7 +122,7 @@ func articleOf(r *row, asOf time.Time) (article, error) {
 	}
 	for _, field := range erasableFields {
 		if r.cell(field).Kind == table.Absent {
-			a.absent = append(a.absent, field)
+			a.Keep = append(a.Keep, field)
 		}
 	}
 	for _, field := range countFields {
@@ -140,16 +138,10 @@ func articleOf(r *row, asOf time.Time) (article, error) {
 
 // A catalogueImport counts the articles that were stored.
 type catalogueImport struct {
-	keeper                    *keeper
 	created, updated, counted int
 }
 
 func (run *catalogueImport) send(ctx context.Context, c *Client, batch []article, onlyCheck bool) error {
-	if !onlyCheck {
-		if err := run.keeper.complete(ctx, batch); err != nil {
-			return err
-		}
-	}
 	query := fmt.Sprintf("?dry_run=%t", onlyCheck)
 	var result struct{ Created, Updated int }
 	if err := c.call(ctx, "POST /v1/articles"+query, map[string]any{"articles": batch}, &result); err != nil {

@@ -38,6 +38,7 @@ type Fields struct {
 type draft struct {
 	ID ident.ID `json:"id" example:"\"1302862387124125698\""`
 	Fields
+	Keep []string `json:"keep,omitempty" maxItems:"5" enum:"channel,url,author,tags,metadata" doc:"Fields that an article which is registered keeps as they are."`
 }
 
 // metadata is a JSON object kept as its text, so that large numbers stay exact.

@@ -28,7 +28,7 @@ func (m *Module) putArticle(ctx context.Context, in *putInput) (*putOutput, erro
 	if faults := in.Body.faults("body"); faults != nil {
 		return nil, httpapi.Faulty(faults)
 	}
-	articles, created, err := m.save(ctx, []draft{{ident.ID(in.ID), in.Body}})
+	articles, created, err := m.save(ctx, []draft{{ID: ident.ID(in.ID), Fields: in.Body}})
 	switch {
 	case err != nil:
 		return nil, err

@@ -3,6 +3,7 @@ package article
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -42,10 +43,18 @@ func (m *Module) announce(ctx context.Context, tx pgx.Tx, changes []articleevent
 	return m.Bus.Stage(ctx, tx, changesTopic, records)
 }
 
+// kept is a field of the draft d, or of the article old if d says to keep it.
+func kept(field string) string {
+	return fmt.Sprintf(`CASE WHEN strpos(d.keep, '%[1]s') > 0 AND old.id IS NOT NULL THEN old.%[1]s ELSE d.%[1]s END AS %[1]s`, field)
+}
+
 // save stores at least one draft, and returns the articles and how many are new.
 func (m *Module) save(ctx context.Context, drafts []draft) (articles []articleevent.Article, created int, err error) {
 	columns := postgres.Columns(drafts, func(d draft) []any {
-		return []any{string(d.ID), string(d.Title), string(d.Channel), d.PublishedAt, string(d.Status), string(d.URL), string(d.Author), d.Tags, d.Metadata.text}
+		return []any{
+			string(d.ID), string(d.Title), string(d.Channel), d.PublishedAt, string(d.Status), string(d.URL), string(d.Author), d.Tags, d.Metadata.text,
+			strings.Join(d.Keep, " "),
+		}
 	})
 	err = pgx.BeginFunc(ctx, m.DB, func(tx pgx.Tx) error {
 		version, err := nextVersion(ctx, tx)
@@ -54,15 +63,15 @@ func (m *Module) save(ctx context.Context, drafts []draft) (articles []articleev
 		}
 		articles, err = postgres.Select(ctx, tx, func(a *articleevent.Article) []any { return append(articleFields(a), &created) }, `
 			WITH drafts AS (
-				SELECT d.id, d.title, d.channel, coalesce(d.published_at, old.published_at, $10) AS published_at,
+				SELECT d.id, d.title, `+kept("channel")+`, coalesce(d.published_at, old.published_at, $11) AS published_at,
 					coalesce(nullif(d.status, ''), old.status, switch.status, 'published') AS status,
-					d.url, d.author, d.tags, d.metadata, old.id IS NULL AS created
-				FROM unnest($1::text[], $2::text[], $3::text[], $4::timestamptz[], $5::text[], $6::text[], $7::text[], $8::jsonb[], $9::json[])
-					AS d (id, title, channel, published_at, status, url, author, tags, metadata)
+					`+kept("url")+`, `+kept("author")+`, `+kept("tags")+`, `+kept("metadata")+`, old.id IS NULL AS created
+				FROM unnest($1::text[], $2::text[], $3::text[], $4::timestamptz[], $5::text[], $6::text[], $7::text[], $8::jsonb[], $9::json[], $10::text[])
+					AS d (id, title, channel, published_at, status, url, author, tags, metadata, keep)
 				LEFT JOIN article.articles old ON old.id = d.id
 				LEFT JOIN article.switches switch ON switch.id = d.id
 			), switched AS (
-				INSERT INTO article.switches AS old SELECT id, status, $10 FROM unnest($1::text[], $5::text[]) AS d (id, status) WHERE status = 'down'
+				INSERT INTO article.switches AS old SELECT id, status, $11 FROM unnest($1::text[], $5::text[]) AS d (id, status) WHERE status = 'down'
 				ON CONFLICT (id) DO UPDATE SET status = excluded.status, at = greatest(old.at, excluded.at)
 			)
 			INSERT INTO article.articles AS a SELECT `+articleColumns+` FROM drafts a
