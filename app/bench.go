@@ -17,7 +17,7 @@ type benchCommand struct {
 	Key         string        `required:"" placeholder:"KEY" help:"A write or admin key."`
 	Yes         bool          `env:"-" help:"Do not ask before writing."`
 	ViewDedupe  time.Duration `default:"30m" help:"The server's setting of this name, to check its counts by."`
-	Shape       string        `env:"-" default:"zipf" enum:"zipf,uniform,viral,likes,channels" help:"The kind of traffic: ${enum}."`
+	Shape       string        `env:"-" default:"zipf" enum:"zipf,uniform,viral,likes,channels,untimed" help:"The kind of traffic: ${enum}."`
 	Articles    int           `env:"-" default:"1000" help:"How many articles to register."`
 	Readers     int           `env:"-" default:"100000" help:"How many readers to play."`
 	Events      int           `env:"-" default:"500000" help:"How many events to send. Each takes about 150 bytes of memory."`

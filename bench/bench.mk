@@ -8,7 +8,7 @@ bench: tools
 
 # Every operation, on a small and a large site, for every shape of traffic.
 bench-wide: tools
-	for articles in 1000 1000000; do for shape in zipf uniform viral likes channels; do \
+	for articles in 1000 1000000; do for shape in zipf uniform viral likes channels untimed; do \
 		go run ./bench -run wide -rounds 1 -articles $$articles -shape $$shape $(BENCHFLAGS) || exit; \
 	done; done
 
@@ -17,6 +17,6 @@ bench-soak: tools
 
 # Too small to measure anything: it keeps the benchmark working and its contenders counting right.
 bench-tiny: tools
-	go run ./bench -rounds 1 -articles 200 -readers 500 -events 5000 -streams 20 -duration 200ms -timeout 5m $(BENCHFLAGS)
+	go run ./bench -rounds 1 -articles 200 -readers 500 -events 5000 -streams 20 -duration 200ms -soak 1s -timeout 5m -run all $(BENCHFLAGS)
 
 CI_TARGETS += bench-tiny

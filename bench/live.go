@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"time"
 
@@ -44,15 +43,21 @@ func achieved(w *load.Workload, o load.Observed) float64 {
 	return perSecond(len(w.Events)-len(w.Events)/3, o.Took)
 }
 
+// siteProbe returns a probe that stays on the site's board until the counts are those of m.
+func siteProbe(ctx context.Context, c contender, w *load.Workload, m load.Model) (*load.Probe, error) {
+	probe, err := c.api.NewProbe(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	leaders := leadingPoints(m)
+	return probe, probe.WatchSite(ctx, leaders[len(leaders)/2])
+}
+
 func compareFreshness(ctx context.Context, r *rig, w *load.Workload) ([]figure, error) {
 	model := w.Model(len(w.Events))
 	return withHotboard(ctx, r, w, &model, func(_ *trial, c contender) ([]figure, error) {
-		probe, err := c.api.NewProbe(ctx, w)
+		probe, err := siteProbe(ctx, c, w, model)
 		if err != nil {
-			return nil, err
-		}
-		leaders := leadingPoints(model)
-		if err := probe.WatchSite(ctx, leaders[len(leaders)/2]); err != nil {
 			return nil, err
 		}
 		rest, half, err := warmUp(ctx, c, w)
@@ -93,12 +98,16 @@ func compareReads(ctx context.Context, r *rig, w *load.Workload) ([]figure, erro
 			if err := floor.api.Call(ctx, http.MethodPut, "/"+page.name, body, nil); err != nil {
 				return nil, err
 			}
-			ours, ourErr := readRate(ctx, c.api, page.path, r.duration)
-			theirs, theirErr := readRate(ctx, floor.api, "/"+page.name, r.duration)
-			if err := errors.Join(ourErr, theirErr); err != nil {
+			var ours, theirs reading
+			if err := r.alternate(
+				func() error { return ours.take(ctx, c, page.path, r.duration) },
+				func() error { return theirs.take(ctx, floor, "/"+page.name, r.duration) },
+			); err != nil {
 				return nil, err
 			}
-			figures = append(figures, figure{page.name + " reads, requests/s", ours, "Floor", theirs, target{atLeast: 0.7}})
+			figures = append(figures,
+				figure{page.name + " reads, requests/s", ours.rate, "Floor", theirs.rate, target{atLeast: 0.7}},
+				figure{page.name + " reads: own CPU, µs a request", ours.cpuMicros, "Floor", theirs.cpuMicros, target{}})
 			readers = append(readers, c.api.SteadyReader(page.path), floor.api.SteadyReader("/"+page.name))
 		}
 		// Both servers are read at once, so both meet the very same load.
@@ -114,10 +123,24 @@ func compareReads(ctx context.Context, r *rig, w *load.Workload) ([]figure, erro
 	})
 }
 
-func readRate(ctx context.Context, api load.Client, path string, duration time.Duration) (float64, error) {
+// A reading is how a server fares when it is read flat out. The client shares the cores, which pulls
+// the rates of two servers together; their CPU times are free of that.
+type reading struct{ rate, cpuMicros float64 }
+
+func (r *reading) take(ctx context.Context, c contender, path string, duration time.Duration) error {
+	before, err := c.usage()
+	if err != nil {
+		return err
+	}
 	timer, cancel := context.WithTimeout(ctx, duration)
 	defer cancel()
 	start := time.Now()
-	answers, err := api.Read(ctx, load.Pace{Connections: 64}, path, timer.Done())
-	return perSecond(len(answers), time.Since(start)), err
+	answers, err := c.api.Read(ctx, load.Pace{Connections: 64}, path, timer.Done())
+	if err != nil {
+		return err
+	}
+	r.rate = perSecond(len(answers), time.Since(start))
+	after, err := c.usage()
+	r.cpuMicros = microsEach(after.cpu-before.cpu, len(answers))
+	return err
 }

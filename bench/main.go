@@ -24,22 +24,34 @@ import (
 
 // A comparison runs its contenders in turn, once, and returns what it measured.
 type comparison struct {
-	name string
-	run  func(context.Context, *rig, *load.Workload) ([]figure, error)
+	name   string
+	run    func(context.Context, *rig, *load.Workload) ([]figure, error)
+	source source
 }
 
+// A source is where a comparison's events come from.
+type source int
+
+const (
+	// Over HTTP, Kafka flushes every message as in compose.yaml: an accepted event is on disk, as Direct's is.
+	overHTTP source = iota
+	// From a topic, it does not flush, for either side: Kafka Streams writes a changelog record
+	// for nearly every event, and would suffer far more.
+	fromTopic
+)
+
 var comparisons = []comparison{
-	{"topic", compareTopic},
-	{"batch-embedded", batches.into(embedded)},
-	{"batch-full", batches.into(full)},
-	{"single-embedded", singles.into(embedded)},
-	{"single-full", singles.into(full)},
-	{"freshness", compareFreshness},
-	{"reads", compareReads},
-	{"streams", compareStreams},
-	{"scale", compareScale},
-	{"wide", timeOperations},
-	{"soak", soak},
+	{"topic", compareTopic, fromTopic},
+	{"scale", compareScale, fromTopic},
+	{"batch-embedded", batches.into(embedded), overHTTP},
+	{"batch-full", batches.into(full), overHTTP},
+	{"single-embedded", singles.into(embedded), overHTTP},
+	{"single-full", singles.into(full), overHTTP},
+	{"freshness", compareFreshness, overHTTP},
+	{"reads", compareReads, overHTTP},
+	{"streams", compareStreams, overHTTP},
+	{"wide", timeOperations, overHTTP},
+	{"soak", soak, overHTTP},
 }
 
 type options struct {
@@ -51,6 +63,7 @@ type options struct {
 	duration time.Duration
 	soak     time.Duration
 	streams  int
+	heapMB   int
 	timeout  time.Duration
 }
 
@@ -71,9 +84,9 @@ func parseFlags() (options, error) {
 		names = append(names, c.name)
 	}
 	var o options
-	run := flag.String("run", strings.Join(names[:len(names)-1], ","), "the comparisons to run; there is also soak")
+	run := flag.String("run", strings.Join(names[:len(names)-1], ","), "the comparisons to run, or all, which adds soak")
 	flag.IntVar(&o.rounds, "rounds", 3, "how often to run each")
-	flag.StringVar(&o.spec.Shape, "shape", "zipf", "the traffic: zipf, uniform, viral, likes or channels")
+	flag.StringVar(&o.spec.Shape, "shape", "zipf", "the traffic: zipf, uniform, viral, likes or channels; for topic and wide also untimed")
 	flag.IntVar(&o.spec.Articles, "articles", 100_000, "articles")
 	flag.IntVar(&o.spec.Readers, "readers", 1_000_000, "readers")
 	flag.IntVar(&o.spec.Events, "events", 5_000_000, "events a round; a fiftieth of them where each is a request")
@@ -83,13 +96,19 @@ func parseFlags() (options, error) {
 	flag.DurationVar(&o.duration, "duration", 5*time.Second, "how long to read flat out, and to watch streams")
 	flag.DurationVar(&o.soak, "soak", 10*time.Minute, "how long soak takes over the events")
 	flag.IntVar(&o.streams, "streams", 5000, "live streams")
+	flag.IntVar(&o.heapMB, "heap", 0, "Kafka Streams' heap in MB; by default 400, and 240 for each million events (480 if untimed)")
 	flag.DurationVar(&o.timeout, "timeout", 30*time.Minute, "when to give up on one round of one comparison")
 	flag.Parse()
 
-	o.run = strings.Split(*run, ",")
+	if o.run = strings.Split(*run, ","); *run == "all" {
+		o.run = names
+	}
 	for _, name := range o.run {
 		if !slices.Contains(names, name) {
 			return o, fmt.Errorf("-run: %q is not one of %s", name, strings.Join(names, ", "))
+		}
+		if o.spec.Shape == load.Untimed && name != "topic" && name != "wide" {
+			return o, fmt.Errorf("-shape: %s is for topic and wide, not %s", load.Untimed, name)
 		}
 	}
 	switch {
@@ -99,6 +118,8 @@ func parseFlags() (options, error) {
 		return o, fmt.Errorf("-setup: %q is not embedded or full", o.setup)
 	case o.spec.Events < 1000:
 		return o, errors.New("-events: must be at least 1000")
+	case o.heapMB < 0:
+		return o, errors.New("-heap: must not be negative")
 	case o.rounds < 1 || o.streams < 1 || o.duration <= 0 || o.soak <= 0:
 		return o, errors.New("-rounds, -streams, -duration and -soak: must be above 0")
 	}
@@ -120,6 +141,7 @@ func run(o options) (err error) {
 	for _, c := range comparisons {
 		for round := 1; round <= o.rounds && slices.Contains(o.run, c.name) && ctx.Err() == nil; round++ {
 			log.Printf("%s, round %d of %d", c.name, round, o.rounds)
+			r.round, r.flush = round, c.source == overHTTP
 			measured, err := runRound(ctx, r, c)
 			if err != nil {
 				failures = append(failures, fmt.Errorf("%s: %w", c.name, err))

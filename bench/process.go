@@ -89,15 +89,16 @@ func (p *process) awaitReady(ctx context.Context, api load.Client) error {
 
 // usage is what a process has cost so far, its children aside.
 type usage struct {
-	cpu     time.Duration
-	peakRSS int64
+	cpu        time.Duration
+	peakRSS    int64
+	machineCPU time.Duration // of all processes together
 }
 
 func (p *process) usage() (usage, error) {
 	dir := "/proc/" + strconv.Itoa(p.cmd.Process.Pid)
 	stat, statErr := os.ReadFile(dir + "/stat")
 	status, statusErr := os.ReadFile(dir + "/status")
-	// Fields 14 and 15 are user and system time in hundredths of a second; field 2 ends in a bracket.
+	// Fields 14 and 15 are user and system time; field 2 ends in a bracket.
 	var user, system, kilobytes int64
 	_, fields, _ := strings.Cut(string(stat), ") ")
 	_, peak, _ := strings.Cut(string(status), "VmHWM:")
@@ -106,7 +107,21 @@ func (p *process) usage() (usage, error) {
 	if err := errors.Join(statErr, statusErr, cpuErr, peakErr); err != nil {
 		return usage{}, fmt.Errorf("read a process's CPU time and memory: %w", err)
 	}
-	return usage{cpu: time.Duration(user+system) * 10 * time.Millisecond, peakRSS: kilobytes << 10}, nil
+	machine, err := machineCPU()
+	return usage{cpu: time.Duration(user+system) * tick, peakRSS: kilobytes << 10, machineCPU: machine}, err
+}
+
+// tick is the unit of CPU time in /proc.
+const tick = 10 * time.Millisecond
+
+func machineCPU() (time.Duration, error) {
+	var user, nice, system, idle, iowait, irq, softIRQ int64
+	stat, readErr := os.ReadFile("/proc/stat")
+	_, scanErr := fmt.Sscan(string(stat), new(string), &user, &nice, &system, &idle, &iowait, &irq, &softIRQ)
+	if err := errors.Join(readErr, scanErr); err != nil {
+		return 0, fmt.Errorf("read the machine's CPU time: %w", err)
+	}
+	return time.Duration(user+nice+system+irq+softIRQ) * tick, nil
 }
 
 // freeAddress returns a loopback address on which nothing listens.

@@ -102,3 +102,5 @@ func number(v float64) string {
 func millis(d time.Duration) float64 { return d.Seconds() * 1000 }
 
 func perSecond(n int, d time.Duration) float64 { return float64(n) / d.Seconds() }
+
+func microsEach(d time.Duration, n int) float64 { return d.Seconds() * 1e6 / float64(n) }

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/hotboard/hotboard/platform/testenv/servers"
 )
@@ -20,7 +21,9 @@ type rig struct {
 
 	built                  map[string]bool
 	postgres, redis, kafka *servers.Server
-	trials                 int
+	kafkaFlushes           bool
+	trials, round          int
+	flush                  bool // whether the comparison under way wants Kafka to flush
 }
 
 func newRig(o options) (*rig, error) {
@@ -54,6 +57,25 @@ func need(ctx context.Context, server **servers.Server, start servers.StartFunc)
 	if *server == nil {
 		*server, err = start(ctx, servers.Options{Durable: true})
 	}
+	return err
+}
+
+// needKafka starts a broker, in place of one that does not flush as the comparison wants.
+func (r *rig) needKafka(ctx context.Context) (err error) {
+	if r.kafka != nil {
+		if r.kafkaFlushes == r.flush {
+			return nil
+		}
+		if err := r.kafka.Close(); err != nil {
+			return err
+		}
+	}
+	// A backlog is one transaction, which must not run out of time before the round does.
+	settings := map[string]string{"transaction.max.timeout.ms": fmt.Sprint(max(r.timeout, 15*time.Minute).Milliseconds())}
+	if r.kafkaFlushes = r.flush; r.flush {
+		settings["log.flush.interval.messages"] = "1"
+	}
+	r.kafka, err = servers.StartKafka(ctx, servers.Options{Durable: true, Settings: settings})
 	return err
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -30,19 +31,32 @@ func startKafkaStreams(ctx context.Context, t *trial, w *load.Workload) (contend
 		return contender{}, err
 	}
 	jdbc := fmt.Sprintf("jdbc:postgresql://%s%s?user=%s", results.url.Host, results.url.Path, results.url.User.Username())
-	// About twice what stays live: a heap a fifth smaller saved a tenth of the peak memory and cost more
-	// CPU, and a larger one gained nothing. Fixing the size avoids the full collections of growing it.
-	heapMB := 400 + len(w.Events)*240/1e6
+	heapMB := t.streamsHeapMB(w)
 	// Enough that none is evicted. The hash table is allocated whole, so the least is just under a power of two.
-	keys := max(4_000_000, len(w.Events)/2)
+	keys := max(4_000_000, len(w.Events)*keysPerEvent(w)/2)
 	p, err := t.start(ctx, nil, "java",
 		fmt.Sprintf("-Xms%dm", heapMB), fmt.Sprintf("-Xmx%dm", heapMB), fmt.Sprintf("-Xmn%dm", heapMB*3/8),
 		"-XX:+UseParallelGC",           // the collector for throughput; pauses do not matter here
 		"-XX:+UseTransparentHugePages", // the hash tables are read all over
+		"-XX:+ExitOnOutOfMemoryError",
 		"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
 		"-cp", filepath.Join(project, "target", "classes")+":"+filepath.Join(project, "target", "dependency", "*"),
 		"bench.Main", t.kafka.Addr(), t.name, jdbc, t.redis.URL(), t.folder(), strconv.Itoa(keys))
 	return contender{process: p, results: results}, err
+}
+
+// streamsHeapMB is fixed, which avoids the full collections of growing it. The default is about twice
+// what stays live and so errs towards speed. To compare memory, find the least -heap that keeps that speed.
+func (o options) streamsHeapMB(w *load.Workload) int {
+	return cmp.Or(o.heapMB, 400+len(w.Events)*keysPerEvent(w)*240/1e6)
+}
+
+// keysPerEvent is 2 where an event's id must be remembered beside its view slot or state.
+func keysPerEvent(w *load.Workload) int {
+	if w.Spec.Shape == load.Untimed {
+		return 2
+	}
+	return 1
 }
 
 func startDirect(ctx context.Context, t *trial, w *load.Workload) (contender, error) {

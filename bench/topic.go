@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -15,10 +15,11 @@ import (
 
 // drained is what it cost a contender to work off a backlog in its topic.
 type drained struct {
-	rate      float64 // events a second
-	cpuMicros float64 // an event
-	peakMB    float64
-	keys      int // that it had to remember
+	rate          float64 // events a second
+	cpuMicros     float64 // an event
+	machineMicros float64 // the same with Kafka, PostgreSQL, Redis and whatever else runs
+	peakMB        float64
+	keys          int // that it had to remember
 }
 
 func compareTopic(ctx context.Context, r *rig, w *load.Workload) ([]figure, error) {
@@ -29,23 +30,9 @@ func compareTopic(ctx context.Context, r *rig, w *load.Workload) ([]figure, erro
 	return []figure{
 		{"Topic to counts and boards, events/s", ours.rate, rival, theirs.rate, target{atLeast: 3}},
 		{"Topic: own CPU, µs an event", ours.cpuMicros, rival, theirs.cpuMicros, target{atMost: 0.2}},
-		{"Topic: own peak memory, MB", ours.peakMB, rival, theirs.peakMB, target{atMost: 0.5}},
+		{"Topic: the whole machine's CPU, µs an event", ours.machineMicros, rival, theirs.machineMicros, target{}},
+		{"Topic: own peak memory, MB", ours.peakMB, rival + ", heap of " + number(float64(r.streamsHeapMB(w))) + " MB", theirs.peakMB, target{atMost: 0.5}},
 	}, err
-}
-
-// inTurn measures hotboard and then its rival, or the one that -only names.
-func inTurn[T any](r *rig, hotboard, rival starter, measure func(starter) (T, error)) (ours, theirs T, err error) {
-	if r.only != "rival" {
-		if ours, err = measure(hotboard); err != nil {
-			return ours, theirs, fmt.Errorf("hotboard: %w", err)
-		}
-	}
-	if r.only != "hotboard" {
-		if theirs, err = measure(rival); err != nil {
-			return ours, theirs, fmt.Errorf("rival: %w", err)
-		}
-	}
-	return ours, theirs, nil
 }
 
 // compareScale drains the topic as given, then with ten times the articles, readers and events.
@@ -120,10 +107,11 @@ func drain(ctx context.Context, r *rig, w *load.Workload, start starter) (draine
 		}
 		timed := len(w.Events) - warm
 		return drained{
-			rate:      perSecond(timed, took),
-			cpuMicros: float64((after.cpu - before.cpu).Microseconds()) / float64(timed),
-			peakMB:    float64(after.peakRSS) / 1e6,
-			keys:      final.Keys,
+			rate:          perSecond(timed, took),
+			cpuMicros:     microsEach(after.cpu-before.cpu, timed),
+			machineMicros: microsEach(after.machineCPU-before.machineCPU, timed),
+			peakMB:        float64(after.peakRSS) / 1e6,
+			keys:          final.Keys,
 		}, check(ctx, c, w, final)
 	})
 }
@@ -137,7 +125,7 @@ type producer struct {
 func (t *trial) newProducer() (producer, error) {
 	config := sarama.NewConfig()
 	config.Producer.Transaction.ID = t.name + "-producer"
-	config.Producer.Transaction.Timeout = 15 * time.Minute // the most that a broker allows
+	config.Producer.Transaction.Timeout = t.timeout
 	config.Producer.Idempotent, config.Producer.RequiredAcks, config.Net.MaxOpenRequests = true, sarama.WaitForAll, 1
 	config.Producer.Return.Successes = true
 	config.Producer.Flush.Bytes, config.Producer.Flush.Frequency = 256<<10, 5*time.Millisecond
@@ -167,9 +155,12 @@ func (p producer) stage(ctx context.Context, w *load.Workload, events []load.Eve
 }
 
 // release commits what is staged and returns the time until c's total and board are those of m.
+//
+// Kafka Streams' sink writes without waiting for Kafka's commit, so its clock and its CPU reading stop
+// before its transaction commits, while hotboard's counts are committed when they show. That favours the rival.
 func (p producer) release(ctx context.Context, c contender, m load.Model) (time.Duration, error) {
 	leaders := leadingPoints(m)
-	runtime.GC() // now, so that it takes no CPU from the contender
+	debug.FreeOSMemory() // now, so that collecting and returning the models' maps takes no CPU from the contender
 	if err := p.kafka.CommitTxn(); err != nil {
 		return 0, fmt.Errorf("commit to %s: %w", p.topic, err)
 	}

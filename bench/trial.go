@@ -84,7 +84,7 @@ func (t *trial) newRedis(ctx context.Context) (*redis.Client, error) {
 // newTopic creates the topic that outside producers write to. The trial ends by deleting it, and
 // every topic that the contender made beside it.
 func (t *trial) newTopic(ctx context.Context) error {
-	if err := need(ctx, &t.kafka, servers.StartKafka); err != nil {
+	if err := t.needKafka(ctx); err != nil {
 		return err
 	}
 	admin, err := sarama.NewClusterAdmin([]string{t.kafka.Addr()}, sarama.NewConfig())
@@ -107,3 +107,31 @@ func (t *trial) newTopic(ctx context.Context) error {
 }
 
 func (t *trial) topic() string { return t.name + ".events" }
+
+// inTurn measures hotboard and its rival, or the one that -only names.
+func inTurn[T any](r *rig, hotboard, rival starter, measure func(starter) (T, error)) (ours, theirs T, err error) {
+	side := func(name string, start starter, result *T) func() error {
+		return func() (err error) {
+			if r.only != "" && r.only != name {
+				return nil
+			}
+			if *result, err = measure(start); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			return nil
+		}
+	}
+	err = r.alternate(side("hotboard", hotboard, &ours), side("rival", rival, &theirs))
+	return ours, theirs, err
+}
+
+// alternate runs a first in odd rounds and b first in even ones, so that neither always meets the colder servers.
+func (r *rig) alternate(a, b func() error) error {
+	if r.round%2 == 0 {
+		a, b = b, a
+	}
+	if err := a(); err != nil {
+		return err
+	}
+	return b()
+}

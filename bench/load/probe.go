@@ -28,7 +28,7 @@ type Probe struct {
 // NewProbe registers an article, alone in its channel, and returns a probe of that channel's board.
 func (c Client) NewProbe(ctx context.Context, w *Workload) (*Probe, error) {
 	id := w.probeID()
-	p := &Probe{client: c, channel: id, Article: Article{ID: id, Title: "Benchmark probe", Channel: id, PublishedAt: w.start}}
+	p := &Probe{client: c, channel: id, Article: Article{ID: id, Title: "Benchmark probe", Channel: id, PublishedAt: w.published}}
 	if err := c.register(ctx, p.Article); err != nil {
 		return nil, err
 	}

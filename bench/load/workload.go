@@ -11,7 +11,7 @@ import (
 
 // Spec describes a workload. Equal specs give equal events, apart from the time at which they start.
 type Spec struct {
-	Shape    string // zipf, uniform, viral, likes or channels
+	Shape    string // zipf, uniform, viral, likes, channels or untimed
 	Articles int
 	Readers  int
 	Events   int
@@ -27,12 +27,18 @@ type shape struct {
 	channels int
 }
 
+// Untimed is the shape whose events have ids but no times, so that the server must remember each id.
+// Arrival then decides view slots and the order of a state's events. To keep the right counts known,
+// each of its views is by a new reader, and nothing is undone.
+const Untimed = "untimed"
+
 var shapes = map[string]shape{
 	"zipf":     {views: 0.9, channels: 20},
 	"uniform":  {views: 0.9, channels: 20, uniform: true},
 	"viral":    {views: 0.9, channels: 20, viral: 0.9},
 	"likes":    {views: 0.3, channels: 20},
 	"channels": {views: 0.9, channels: 500},
+	Untimed:    {views: 0.9, channels: 20},
 }
 
 type kind uint8
@@ -76,16 +82,17 @@ type Workload struct {
 	Events     []Event
 	ViewDedupe time.Duration // the server's setting; at first its default
 
-	channels int
-	start    time.Time
-	step     time.Duration
+	channels  int
+	published time.Time // the newest article
+	start     time.Time // the first event
+	step      time.Duration
 }
 
 // Generate makes the workload of spec, ending at now.
 func Generate(spec Spec, now time.Time) (*Workload, error) {
 	sh, ok := shapes[spec.Shape]
 	if !ok {
-		return nil, fmt.Errorf("shape: %q is not zipf, uniform, viral, likes or channels", spec.Shape)
+		return nil, fmt.Errorf("shape: %q is not zipf, uniform, viral, likes, channels or untimed", spec.Shape)
 	}
 	const most = 1_000_000_000
 	if min(spec.Articles, spec.Readers, spec.Events) < 1 || max(spec.Articles, spec.Readers, spec.Events) > most {
@@ -102,15 +109,24 @@ func Generate(spec Spec, now time.Time) (*Workload, error) {
 		Events:     sh.events(spec),
 		ViewDedupe: 30 * time.Minute,
 		channels:   sh.channels,
+		published:  start,
 		start:      start,
 		step:       (span / time.Duration(spec.Events)).Truncate(time.Microsecond),
 	}, nil
+}
+
+// Stretch dates the events over a longer past, up to the same end. The day on which a like counts
+// may then depend on the order of arrival, so only lifetime counts are known, and not the hot board.
+func (w *Workload) Stretch(past time.Duration) {
+	w.start = w.published.Add(span - past)
+	w.step = (past / time.Duration(len(w.Events))).Truncate(time.Microsecond)
 }
 
 func (sh shape) events(spec Spec) []Event {
 	r := rand.New(rand.NewPCG(spec.Seed, 0))
 	zipf := rand.NewZipf(r, 1.01, 1, uint64(spec.Articles-1))
 	events := make([]Event, spec.Events)
+	untimed := spec.Shape == Untimed
 	var turnedOn []Event
 	for i := range events {
 		e := Event{serial: uint32(i), reader: uint32(r.IntN(spec.Readers))}
@@ -125,7 +141,10 @@ func (sh shape) events(spec Spec) []Event {
 		case i > 0 && r.Float64() < resent:
 			e = events[r.IntN(i)]
 		case r.Float64() < sh.views:
-		case len(turnedOn) > 0 && r.Float64() < undone:
+			if untimed {
+				e.reader = e.serial
+			}
+		case !untimed && len(turnedOn) > 0 && r.Float64() < undone:
 			on := turnedOn[r.IntN(len(turnedOn))]
 			e.article, e.reader, e.kind = on.article, on.reader, on.kind+1
 		default:
@@ -158,7 +177,7 @@ func (w *Workload) Article(n int) Article {
 		ID:          w.articleID(uint32(n)),
 		Title:       fmt.Sprintf("Benchmark article %d, with a headline of the usual length", n),
 		Channel:     w.Spec.Prefix + "c" + strconv.Itoa(n%w.channels),
-		PublishedAt: w.start.Add(-age),
+		PublishedAt: w.published.Add(-age),
 	}
 }
 
@@ -178,6 +197,8 @@ func (w *Workload) AppendJSON(b []byte, e Event) []byte {
 		b = strconv.AppendUint(append(append(b, `","comment_id":"`...), w.Key(e)+"-"...), uint64(e.reader), 10)
 	}
 	b = strconv.AppendUint(append(b, `","id":"e`...), uint64(e.serial), 10)
-	b = w.at(e).AppendFormat(append(b, `","at":"`...), time.RFC3339Nano)
+	if w.Spec.Shape != Untimed {
+		b = w.at(e).AppendFormat(append(b, `","at":"`...), time.RFC3339Nano)
+	}
 	return append(b, `"}`...)
 }

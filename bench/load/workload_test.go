@@ -53,7 +53,14 @@ func TestWorkloadsRepeatAndDoNotDependOnOrder(t *testing.T) {
 			require.NoError(t, json.Unmarshal(w.AppendJSON(nil, e), &fields))
 			types[fields["type"]]++
 		}
-		assert.Len(t, types, len(kindNames), name)
+		if name == Untimed {
+			assert.NotContains(t, string(w.AppendJSON(nil, w.Events[0])), `"at"`)
+			assert.NotContains(t, types, "unlike")
+			again.ViewDedupe = time.Second
+			assert.Equal(t, w.Model(spec.Events), again.Model(spec.Events), "slots must not matter")
+		} else {
+			assert.Len(t, types, len(kindNames), name)
+		}
 		assert.InDelta(t, sh.views, float64(types["view"])/float64(spec.Events), 0.02, name)
 	}
 }
@@ -66,4 +73,15 @@ func TestEventsFallOnOnePastDay(t *testing.T) {
 	for _, e := range w.Events {
 		assert.Equal(t, 24, w.at(e).Day())
 	}
+}
+
+func TestStretchKeepsTheEndAndTheArticles(t *testing.T) {
+	t.Parallel()
+	w, err := Generate(Spec{Shape: "zipf", Articles: 1, Readers: 1, Events: 100}, noon)
+	require.NoError(t, err)
+	article := w.Article(0)
+	w.Stretch(100 * time.Hour)
+	assert.Equal(t, noon.Add(-100*time.Hour), w.at(Event{serial: 0}))
+	assert.Equal(t, noon.Add(-time.Hour), w.at(Event{serial: 99}))
+	assert.Equal(t, article, w.Article(0))
 }
