@@ -55,7 +55,7 @@ func (m *Module) RepeatRemovals(ctx context.Context, newer postgres.Querier, cha
 		for _, r := range rules {
 			tag, err := tx.Exec(ctx, `
 				WITH held AS (INSERT INTO hotness.articles (id, held) VALUES ($5, true) ON CONFLICT (id) DO UPDATE SET held = true)
-				INSERT INTO hotness.rules (`+ruleColumns+`) SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12
+				INSERT INTO hotness.rules (`+ruleColumns+`) SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13
 				WHERE NOT EXISTS (SELECT FROM hotness.rules WHERE (kind, article_id, created_at) = ($1, $5, $11))`, r.fields()[1:]...)
 			if err != nil {
 				return fmt.Errorf("repeat a takedown: %w", err)
