@@ -166,7 +166,8 @@ func logTo(logger *slog.Logger, stopping *atomic.Bool) func(line string) {
 		level := slog.LevelDebug
 		switch severity, _, _ := strings.Cut(line, ":"); severity {
 		case "WARNING", "FATAL":
-			if !stopping.Load() || !strings.Contains(line, "administrator command") && !strings.Contains(line, "shutting down") {
+			stopped := stopping.Load() && (strings.Contains(line, "administrator command") || strings.Contains(line, "shutting down"))
+			if !stopped && !strings.Contains(line, "connection to client lost") { // which a cancelled query leaves
 				level = slog.LevelWarn
 			}
 		case "PANIC":
