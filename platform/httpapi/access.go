@@ -17,6 +17,8 @@ const (
 	RoleWrite  Role = "write"
 	RoleEditor Role = "editor"
 	RoleAdmin  Role = "admin"
+	// RoleMetrics may scrape, and nothing else.
+	RoleMetrics Role = "metrics"
 )
 
 // Access lists the roles that may call an operation.
@@ -24,12 +26,13 @@ type Access []Role
 
 // The kinds of access. Every operation names one.
 var (
-	AnyKey  = Access{RolePublic, RoleWrite, RoleEditor, RoleAdmin}
-	Staff   = Access{RoleWrite, RoleEditor, RoleAdmin}
-	Writers = Access{RoleWrite, RoleAdmin}
-	Senders = Access{RolePublic, RoleWrite, RoleAdmin}
-	Editors = Access{RoleEditor, RoleAdmin}
-	Admins  = Access{RoleAdmin}
+	AnyKey   = Access{RolePublic, RoleWrite, RoleEditor, RoleAdmin}
+	Staff    = Access{RoleWrite, RoleEditor, RoleAdmin}
+	Writers  = Access{RoleWrite, RoleAdmin}
+	Senders  = Access{RolePublic, RoleWrite, RoleAdmin}
+	Editors  = Access{RoleEditor, RoleAdmin}
+	Scrapers = Access{RoleMetrics, RoleWrite, RoleEditor, RoleAdmin}
+	Admins   = Access{RoleAdmin}
 )
 
 func (a Access) String() string {

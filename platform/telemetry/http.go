@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"slices"
 	"strconv"
 	"time"
 
@@ -21,13 +20,10 @@ import (
 	"github.com/hotboard/hotboard/platform/httpapi"
 )
 
-// roleMetrics may scrape, and nothing else.
-const roleMetrics httpapi.Role = "metrics"
-
 // Routes adds the call that Prometheus scrapes.
 func (t *Telemetry) Routes(api *httpapi.API) {
 	httpapi.Register(api, httpapi.Operation{
-		ID: "get-metrics", Route: "GET /metrics", Access: slices.Concat(httpapi.Access{roleMetrics}, httpapi.Staff),
+		ID: "get-metrics", Route: "GET /metrics", Access: httpapi.Scrapers,
 		Response: "", ResponseType: "text/plain",
 		Tag: "Operations", Summary: "Read this replica's metrics, for Prometheus",
 	}, func(context.Context, *struct{}) (*huma.StreamResponse, error) {

@@ -22,6 +22,15 @@ const (
 	CallerRoleWrite  CallerRole = "write"
 )
 
+// Defines values for DraftKeep.
+const (
+	DraftKeepAuthor   DraftKeep = "author"
+	DraftKeepChannel  DraftKeep = "channel"
+	DraftKeepMetadata DraftKeep = "metadata"
+	DraftKeepTags     DraftKeep = "tags"
+	DraftKeepURL      DraftKeep = "url"
+)
+
 // Defines values for DraftStatus.
 const (
 	DraftStatusDown      DraftStatus = "down"
@@ -84,10 +93,11 @@ const (
 
 // Defines values for IssuedKeyRole.
 const (
-	IssuedKeyRoleAdmin  IssuedKeyRole = "admin"
-	IssuedKeyRoleEditor IssuedKeyRole = "editor"
-	IssuedKeyRolePublic IssuedKeyRole = "public"
-	IssuedKeyRoleWrite  IssuedKeyRole = "write"
+	IssuedKeyRoleAdmin   IssuedKeyRole = "admin"
+	IssuedKeyRoleEditor  IssuedKeyRole = "editor"
+	IssuedKeyRoleMetrics IssuedKeyRole = "metrics"
+	IssuedKeyRolePublic  IssuedKeyRole = "public"
+	IssuedKeyRoleWrite   IssuedKeyRole = "write"
 )
 
 // Defines values for JobRunCause.
@@ -106,18 +116,20 @@ const (
 
 // Defines values for KeyRole.
 const (
-	KeyRoleAdmin  KeyRole = "admin"
-	KeyRoleEditor KeyRole = "editor"
-	KeyRolePublic KeyRole = "public"
-	KeyRoleWrite  KeyRole = "write"
+	KeyRoleAdmin   KeyRole = "admin"
+	KeyRoleEditor  KeyRole = "editor"
+	KeyRoleMetrics KeyRole = "metrics"
+	KeyRolePublic  KeyRole = "public"
+	KeyRoleWrite   KeyRole = "write"
 )
 
 // Defines values for NewKeyRole.
 const (
-	NewKeyRoleAdmin  NewKeyRole = "admin"
-	NewKeyRoleEditor NewKeyRole = "editor"
-	NewKeyRolePublic NewKeyRole = "public"
-	NewKeyRoleWrite  NewKeyRole = "write"
+	NewKeyRoleAdmin   NewKeyRole = "admin"
+	NewKeyRoleEditor  NewKeyRole = "editor"
+	NewKeyRoleMetrics NewKeyRole = "metrics"
+	NewKeyRolePublic  NewKeyRole = "public"
+	NewKeyRoleWrite   NewKeyRole = "write"
 )
 
 // Defines values for NewRuleBoard.
@@ -458,7 +470,10 @@ type CollectionPage struct {
 // Correction defines model for Correction.
 type Correction struct {
 	// Hour The start of an hour, as in the article's hourly series.
-	Hour     time.Time   `json:"hour"`
+	Hour time.Time `json:"hour"`
+
+	// ID Makes a resend safe: an id is subtracted once for its article.
+	ID       string      `json:"id,omitempty,omitzero"`
 	Reason   string      `json:"reason,omitempty,omitzero"`
 	Subtract Subtraction `json:"subtract"`
 }
@@ -512,6 +527,9 @@ type Draft struct {
 	Channel string `json:"channel,omitempty,omitzero"`
 	ID      string `json:"id"`
 
+	// Keep Fields that an article which is registered keeps as they are.
+	Keep []DraftKeep `json:"keep,omitempty,omitzero"`
+
 	// Metadata Any object of up to 8 KiB, returned with the article to every key.
 	Metadata json.RawMessage `json:"metadata,omitempty,omitzero"`
 
@@ -526,6 +544,9 @@ type Draft struct {
 	// URL An http or https URL, or a path.
 	URL string `json:"url,omitempty,omitzero"`
 }
+
+// DraftKeep defines model for Draft.Keep.
+type DraftKeep string
 
 // DraftStatus If omitted: unchanged, and at first published.
 type DraftStatus string
@@ -637,6 +658,17 @@ type Fields struct {
 // FieldsStatus If omitted: unchanged, and at first published.
 type FieldsStatus string
 
+// FileReading defines model for FileReading.
+type FileReading struct {
+	Settings []FileSetting `json:"settings"`
+}
+
+// FileSetting defines model for FileSetting.
+type FileSetting struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
 // Formula defines model for Formula.
 type Formula struct {
 	// HalfLifeHours How soon points lose half their worth on trending.
@@ -692,7 +724,7 @@ type FormulaVersion struct {
 
 // Health defines model for Health.
 type Health struct {
-	// Missing The servers that do not answer.
+	// Missing The servers that do not answer, and intake if they do and events still cannot be stored.
 	Missing []string     `json:"missing,omitempty,omitzero"`
 	Status  HealthStatus `json:"status"`
 }
@@ -738,6 +770,12 @@ type ImportProgress struct {
 	// Repeated Events left out because their id, view slot or row was imported before.
 	Repeated int64               `json:"repeated"`
 	State    ImportProgressState `json:"state"`
+
+	// Unchanged Likes, collections, comments and their undoings that changed no state.
+	Unchanged int64 `json:"unchanged"`
+
+	// Undone Events that took back a like, a collection or a comment.
+	Undone int64 `json:"undone"`
 }
 
 // ImportProgressState defines model for ImportProgress.State.
@@ -915,7 +953,10 @@ type NewRule struct {
 	PerAuthor *int64 `json:"per_author,omitempty"`
 
 	// Position Of a pin.
-	Position *int64    `json:"position,omitempty"`
+	Position *int64 `json:"position,omitempty"`
+
+	// SiteOnly Only the site's own boards, and no channel's.
+	SiteOnly *bool     `json:"site_only,omitempty"`
 	StartsAt time.Time `json:"starts_at,omitempty,omitzero"`
 }
 
@@ -1064,6 +1105,7 @@ type Rule struct {
 
 	// Position Of a pin.
 	Position *int64    `json:"position,omitempty"`
+	SiteOnly *bool     `json:"site_only,omitempty"`
 	StartsAt time.Time `json:"starts_at,omitempty,omitzero"`
 }
 
@@ -1101,7 +1143,7 @@ type SentSearch struct {
 	// Clicked The article that the reader opened.
 	Clicked string `json:"clicked,omitempty,omitzero"`
 
-	// ID Makes a resend safe, and lets it add a click.
+	// ID Makes a resend by the same reader with the same query safe, and lets it add a click.
 	ID    string `json:"id,omitempty,omitzero"`
 	Query string `json:"query"`
 
@@ -1444,6 +1486,12 @@ type ListFormulasParams struct {
 	Cursor string `form:"cursor,omitempty" json:"cursor,omitempty,omitzero"`
 }
 
+// DeclareImportedFileParams defines parameters for DeclareImportedFile.
+type DeclareImportedFileParams struct {
+	// DryRun Check the settings and store nothing.
+	DryRun bool `form:"dry_run,omitempty" json:"dry_run,omitempty,omitzero"`
+}
+
 // StageImportEventsParams defines parameters for StageImportEvents.
 type StageImportEventsParams struct {
 	// Offset How many events came before this batch.
@@ -1547,7 +1595,7 @@ func (c *Client) GetHealth(ctx context.Context) (*Health, error) {
 
 // GetMetrics calls GET /metrics: read this replica's metrics, for Prometheus.
 //
-// Roles: write, editor, admin.
+// Roles: metrics, write, editor, admin.
 func (c *Client) GetMetrics(ctx context.Context) (io.ReadCloser, error) {
 	return c.open(ctx, request{
 		method: "GET", path: "/metrics",
@@ -1556,7 +1604,7 @@ func (c *Client) GetMetrics(ctx context.Context) (io.ReadCloser, error) {
 
 // GetReadiness calls GET /readyz: check that the replica can serve.
 //
-// Reads need PostgreSQL, and intake needs Kafka if there is one, or else PostgreSQL. Redis is never needed. A 503 names what is missing.
+// Reads need PostgreSQL, and intake needs Kafka if there is one, or else PostgreSQL. Intake also fails while events cannot be stored. Redis is never needed. A 503 names what is missing.
 func (c *Client) GetReadiness(ctx context.Context, params GetReadinessParams) (*Health, error) {
 	return fetch[Health](ctx, c, request{
 		method: "GET", path: "/readyz",
@@ -1861,6 +1909,18 @@ func (c *Client) RestoreFormula(ctx context.Context, version int64) (*FormulaVer
 	})
 }
 
+// DeclareImportedFile calls PUT /v1/imported-files/{id}: state how a file of events is read, before counting it.
+//
+// The settings are kept for ever. If one had another value for this file before, the answer is 409: its rows would count twice.
+//
+// Roles: write, admin.
+func (c *Client) DeclareImportedFile(ctx context.Context, id string, body FileReading, params DeclareImportedFileParams) error {
+	return c.do(ctx, request{
+		method: "PUT", path: fill("/v1/imported-files/{id}", id), body: body,
+		query: query{"dry_run": params.DryRun},
+	})
+}
+
 // DeleteImport calls DELETE /v1/imports/{id}: delete an import and its staged events.
 //
 // What it has counted stays.
@@ -2087,7 +2147,7 @@ func (c *Client) SendSearches(ctx context.Context, body SearchBatch) (*Receipt, 
 	})
 }
 
-// GetTrendingSearches calls GET /v1/searches/trending: read the most frequent queries.
+// GetTrendingSearches calls GET /v1/searches/trending: read the queries that most readers made.
 //
 // A public key sees only those that enough distinct readers made, by default 5.
 //

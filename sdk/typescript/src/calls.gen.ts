@@ -9,12 +9,12 @@ export class Calls extends Transport {
     return this.call("GET", `/healthz`, { signal });
   }
 
-  /** Read this replica's metrics, for Prometheus. Roles: write, editor, admin. */
+  /** Read this replica's metrics, for Prometheus. Roles: metrics, write, editor, admin. */
   async getMetrics(signal?: AbortSignal): Promise<Response> {
     return this.open("GET", `/metrics`, { signal });
   }
 
-  /** Check that the replica can serve. Reads need PostgreSQL, and intake needs Kafka if there is one, or else PostgreSQL. Redis is never needed. A 503 names what is missing. */
+  /** Check that the replica can serve. Reads need PostgreSQL, and intake needs Kafka if there is one, or else PostgreSQL. Intake also fails while events cannot be stored. Redis is never needed. A 503 names what is missing. */
   async getReadiness(query?: { for?: "reads" | "intake" }, signal?: AbortSignal): Promise<models.Health> {
     return this.call("GET", `/readyz`, { query, signal });
   }
@@ -159,6 +159,11 @@ export class Calls extends Transport {
     return this.call("POST", `/v1/formula/versions/${segment(version)}/restore`, { signal });
   }
 
+  /** State how a file of events is read, before counting it. The settings are kept for ever. If one had another value for this file before, the answer is 409: its rows would count twice. Roles: write, admin. */
+  async declareImportedFile(id: string, body: models.FileReading, query?: { dry_run?: boolean }, signal?: AbortSignal): Promise<void> {
+    return this.call("PUT", `/v1/imported-files/${segment(id)}`, { body, query, signal });
+  }
+
   /** Delete an import and its staged events. What it has counted stays. Roles: write, admin. */
   async deleteImport(id: string, signal?: AbortSignal): Promise<void> {
     return this.call("DELETE", `/v1/imports/${segment(id)}`, { signal });
@@ -269,7 +274,7 @@ export class Calls extends Transport {
     return this.call("POST", `/v1/searches`, { body, signal });
   }
 
-  /** Read the most frequent queries. A public key sees only those that enough distinct readers made, by default 5. Roles: public, write, editor, admin. */
+  /** Read the queries that most readers made. A public key sees only those that enough distinct readers made, by default 5. Roles: public, write, editor, admin. */
   async getTrendingSearches(query?: { period?: "1h" | "24h" | "7d"; limit?: number }, signal?: AbortSignal): Promise<models.QueryBoard> {
     return this.call("GET", `/v1/searches/trending`, { query, signal });
   }

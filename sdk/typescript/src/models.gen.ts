@@ -104,6 +104,8 @@ export interface components {
              * @description The start of an hour, as in the article's hourly series.
              */
             hour: string;
+            /** @description Makes a resend safe: an id is subtracted once for its article. */
+            id?: string | number;
             reason?: string;
             subtract: components["schemas"]["Subtraction"];
         };
@@ -152,6 +154,8 @@ export interface components {
             author?: string;
             channel?: string | number;
             id: string | number;
+            /** @description Fields that an article which is registered keeps as they are. */
+            keep?: ("channel" | "url" | "author" | "tags" | "metadata")[];
             /** @description Any object of up to 8 KiB, returned with the article to every key. */
             metadata?: {
                 [key: string]: unknown;
@@ -270,6 +274,13 @@ export interface components {
             /** @description An http or https URL, or a path. */
             url?: string;
         };
+        FileReading: {
+            settings: components["schemas"]["FileSetting"][];
+        };
+        FileSetting: {
+            name: string;
+            value: string;
+        };
         Formula: {
             /**
              * Format: double
@@ -338,7 +349,7 @@ export interface components {
             weights: components["schemas"]["Weights"];
         };
         Health: {
-            /** @description The servers that do not answer. */
+            /** @description The servers that do not answer, and intake if they do and events still cannot be stored. */
             missing?: string[];
             /** @enum {string} */
             status: "ok" | "degraded";
@@ -390,6 +401,16 @@ export interface components {
             repeated: number;
             /** @enum {string} */
             state: "staging" | "counting" | "done";
+            /**
+             * Format: int64
+             * @description Likes, collections, comments and their undoings that changed no state.
+             */
+            unchanged: number;
+            /**
+             * Format: int64
+             * @description Events that took back a like, a collection or a comment.
+             */
+            undone: number;
         };
         IssuedKey: {
             /** Format: date-time */
@@ -403,7 +424,7 @@ export interface components {
             /** Format: date-time */
             revoked_at?: string;
             /** @enum {string} */
-            role: "public" | "write" | "editor" | "admin";
+            role: "public" | "metrics" | "write" | "editor" | "admin";
         };
         Item: {
             article: components["schemas"]["Article"];
@@ -492,7 +513,7 @@ export interface components {
             /** Format: date-time */
             revoked_at?: string;
             /** @enum {string} */
-            role: "public" | "write" | "editor" | "admin";
+            role: "public" | "metrics" | "write" | "editor" | "admin";
         };
         KeyList: {
             items: components["schemas"]["Key"][];
@@ -513,7 +534,7 @@ export interface components {
             /** @description For a public key: the sites whose pages may use it. If omitted, any. */
             origins?: string[];
             /** @enum {string} */
-            role: "public" | "write" | "editor" | "admin";
+            role: "public" | "metrics" | "write" | "editor" | "admin";
         };
         NewRule: {
             /** @description Every kind but author_cap needs it. It need not be registered yet. */
@@ -546,6 +567,8 @@ export interface components {
              * @description Of a pin.
              */
             position?: number;
+            /** @description Only the site's own boards, and no channel's. */
+            site_only?: boolean;
             /** Format: date-time */
             starts_at?: string;
         };
@@ -686,6 +709,7 @@ export interface components {
              * @description Of a pin.
              */
             position?: number;
+            site_only?: boolean;
             /** Format: date-time */
             starts_at?: string;
         };
@@ -715,7 +739,7 @@ export interface components {
             at?: string;
             /** @description The article that the reader opened. */
             clicked?: string | number;
-            /** @description Makes a resend safe, and lets it add a click. */
+            /** @description Makes a resend by the same reader with the same query safe, and lets it add a click. */
             id?: string | number;
             query: string;
             /** @description The articles shown, in order. */
@@ -885,6 +909,8 @@ export type Explanation = components['schemas']['Explanation'];
 export type Fault = components['schemas']['Fault'];
 export type FeedPage = components['schemas']['FeedPage'];
 export type Fields = components['schemas']['Fields'];
+export type FileReading = components['schemas']['FileReading'];
+export type FileSetting = components['schemas']['FileSetting'];
 export type Formula = components['schemas']['Formula'];
 export type FormulaChange = components['schemas']['FormulaChange'];
 export type FormulaPage = components['schemas']['FormulaPage'];

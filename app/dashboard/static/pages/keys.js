@@ -13,6 +13,7 @@ const roles = {
   public: "Public: for web pages; reads boards, reports views",
   write: "Write: for your servers; sends articles and events",
   editor: "Editor: reads statistics, makes rules",
+  metrics: "Metrics: for Prometheus; nothing else",
   admin: "Admin: everything",
 };
 

@@ -17,14 +17,14 @@ class Calls(Transport):
     def get_metrics(self) -> AbstractContextManager[httpx.Response]:
         """Read this replica's metrics, for Prometheus.
 
-        Roles: write, editor, admin.
+        Roles: metrics, write, editor, admin.
         """
         return self._open("GET", "/metrics")
 
     def get_readiness(self, *, for_: Literal["reads", "intake"] | None = None) -> models.Health:
         """Check that the replica can serve.
 
-        Reads need PostgreSQL, and intake needs Kafka if there is one, or else PostgreSQL. Redis is never needed. A 503 names what is missing.
+        Reads need PostgreSQL, and intake needs Kafka if there is one, or else PostgreSQL. Intake also fails while events cannot be stored. Redis is never needed. A 503 names what is missing.
         """
         return cast(models.Health, self._call("GET", "/readyz", query={"for": for_}))
 
@@ -372,6 +372,15 @@ class Calls(Transport):
         """
         return cast(models.FormulaVersion, self._call("POST", f"/v1/formula/versions/{segment(version)}/restore"))
 
+    def declare_imported_file(self, id: str, body: models.FileReading, *, dry_run: bool | None = None) -> None:
+        """State how a file of events is read, before counting it.
+
+        The settings are kept for ever. If one had another value for this file before, the answer is 409: its rows would count twice.
+
+        Roles: write, admin.
+        """
+        self._call("PUT", f"/v1/imported-files/{segment(id)}", body=body, query={"dry_run": dry_run})
+
     def delete_import(self, id: str) -> None:
         """Delete an import and its staged events.
 
@@ -571,7 +580,7 @@ class Calls(Transport):
     def get_trending_searches(
         self, *, period: Literal["1h", "24h", "7d"] | None = None, limit: int | None = None
     ) -> models.QueryBoard:
-        """Read the most frequent queries.
+        """Read the queries that most readers made.
 
         A public key sees only those that enough distinct readers made, by default 5.
 

@@ -96,6 +96,7 @@ class Draft(TypedDict):
     author: NotRequired[str]
     channel: NotRequired[str | int]
     id: str | int
+    keep: NotRequired[list[Literal["channel", "url", "author", "tags", "metadata"]]]
     metadata: NotRequired[dict[str, Any]]
     published_at: NotRequired[str]
     status: NotRequired[Literal["published", "down"]]
@@ -140,6 +141,11 @@ class Fields(TypedDict):
     url: NotRequired[str]
 
 
+class FileSetting(TypedDict):
+    name: str
+    value: str
+
+
 class Health(TypedDict):
     missing: NotRequired[list[str]]
     status: Literal["ok", "degraded"]
@@ -165,6 +171,8 @@ class ImportProgress(TypedDict):
     received: int
     repeated: int
     state: Literal["staging", "counting", "done"]
+    unchanged: int
+    undone: int
 
 
 class IssuedKey(TypedDict):
@@ -174,7 +182,7 @@ class IssuedKey(TypedDict):
     name: str
     origins: NotRequired[list[str]]
     revoked_at: NotRequired[str]
-    role: Literal["public", "write", "editor", "admin"]
+    role: Literal["public", "metrics", "write", "editor", "admin"]
 
 
 class Item(TypedDict):
@@ -198,7 +206,7 @@ class Key(TypedDict):
     name: str
     origins: NotRequired[list[str]]
     revoked_at: NotRequired[str]
-    role: Literal["public", "write", "editor", "admin"]
+    role: Literal["public", "metrics", "write", "editor", "admin"]
 
 
 class KeyList(TypedDict):
@@ -219,7 +227,7 @@ class ListedCountsPage(TypedDict):
 class NewKey(TypedDict):
     name: str
     origins: NotRequired[list[str]]
-    role: Literal["public", "write", "editor", "admin"]
+    role: Literal["public", "metrics", "write", "editor", "admin"]
 
 
 class NewRule(TypedDict):
@@ -232,6 +240,7 @@ class NewRule(TypedDict):
     note: NotRequired[str]
     per_author: NotRequired[int]
     position: NotRequired[int]
+    site_only: NotRequired[bool]
     starts_at: NotRequired[str]
 
 
@@ -300,6 +309,7 @@ class Rule(TypedDict):
     note: NotRequired[str]
     per_author: NotRequired[int]
     position: NotRequired[int]
+    site_only: NotRequired[bool]
     starts_at: NotRequired[str]
 
 
@@ -437,6 +447,7 @@ class ChangesPage(TypedDict):
 
 class Correction(TypedDict):
     hour: str
+    id: NotRequired[str | int]
     reason: NotRequired[str]
     subtract: Subtraction
 
@@ -472,6 +483,10 @@ class FeedPage(TypedDict):
     items: list[Item]
     newer_cursor: str
     next_cursor: NotRequired[str]
+
+
+class FileReading(TypedDict):
+    settings: list[FileSetting]
 
 
 class Formula(TypedDict):
