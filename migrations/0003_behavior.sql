@@ -56,7 +56,7 @@ CREATE TABLE behavior.earlier_days (
     PRIMARY KEY (article_id, period, lane)
 );
 CREATE TABLE behavior.earlier_quarters (LIKE behavior.earlier_days INCLUDING ALL);
-CREATE INDEX ON behavior.earlier_quarters (period);
+CREATE INDEX ON behavior.earlier_quarters USING brin (period);
 
 -- Every period, wherever it is kept.
 CREATE VIEW behavior.days AS

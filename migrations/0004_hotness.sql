@@ -103,7 +103,7 @@ CREATE TABLE hotness.earlier_days (
     shares      bigint  NOT NULL,
     PRIMARY KEY (article_id, period)
 );
-CREATE INDEX ON hotness.earlier_days (period);
+CREATE INDEX ON hotness.earlier_days USING brin (period);
 CREATE TABLE hotness.earlier_quarters (LIKE hotness.earlier_days INCLUDING ALL);
 
 -- The formulas applied through the API. The last one holds.

@@ -22,12 +22,12 @@ type batch struct {
 var errDamaged = errors.New("not a packed record of events: only hotboard may write to this topic")
 
 func decodeBatch(batches []batch, record bus.Record) ([]batch, error) {
-	r := reader{rest: record.Value}
+	r := reader{record: record.Value}
 	if r.byte() != recordFormat {
 		return nil, errDamaged
 	}
 	b := batch{source: string(r.bytes()), first: r.varint(), count: int(r.varint()), oldest: math.MaxInt64}
-	if b.body = r.rest; b.count < 0 || b.count > len(b.body) {
+	if b.body = r.rest(); b.count < 0 || b.count > len(b.body) {
 		return nil, errDamaged
 	}
 	var e event
@@ -37,7 +37,7 @@ func decodeBatch(batches []batch, record bus.Record) ([]batch, error) {
 		}
 		b.oldest = min(b.oldest, e.received)
 	}
-	if r.failed || len(r.rest) > 0 {
+	if r.failed || len(r.rest()) > 0 {
 		return nil, errDamaged
 	}
 	return append(batches, b), nil
@@ -45,7 +45,7 @@ func decodeBatch(batches []batch, record bus.Record) ([]batch, error) {
 
 // events yields each event in turn, at the same address.
 func (b batch) events(yield func(*event) bool) {
-	r, e := reader{rest: b.body}, event{source: b.source, position: b.first - 1}
+	r, e := reader{record: b.body}, event{source: b.source, position: b.first - 1}
 	for range b.count {
 		if r.event(&e); !yield(&e) {
 			return

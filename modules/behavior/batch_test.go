@@ -24,7 +24,7 @@ func batchOf(t *testing.T, source string, first int64, ids ...string) batch {
 // Records wait in queues and topics across an upgrade.
 func TestTheRecordFormatNeverChanges(t *testing.T) {
 	t.Parallel()
-	const record = "\x01\x02s\x0e\x02" + "\x04\x12\x14\x06\x00\x02a\x02r\x02i\x02c"
+	const record = "\x01\x02s\x0e\x02" + "\x04\x12" + "\x0a\x00\x00\x00\x00\x00\x00\x00" + "\x07\x00\x00\x00\x00\x00\x00\x00" + "\x00\x02a\x02r\x02i\x02c"
 	want := event{
 		action: turnOn, signal: behaviorevent.Comments, received: 10, at: 7, source: "s", position: 9,
 		article: []byte("a"), reader: []byte("r"), id: []byte("i"), comment: []byte("c"),

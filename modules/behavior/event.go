@@ -40,7 +40,7 @@ type event struct {
 // A lane's record is a header, then events until its end:
 //
 //	record = format source:bytes first-position:varint count:varint event...
-//	event  = gap:varint action<<4|signal received:varint received-at:varint amount:varint
+//	event  = gap:varint action<<4|signal received:int64 at:int64 amount:varint
 //	         article:bytes reader:bytes id:bytes comment:bytes
 //
 // An event's position is the one before, plus one, plus its gap. An event does
@@ -54,8 +54,8 @@ func header(source string, firstPosition int64, count int) []byte {
 
 func appendEvent(b []byte, e *event, gap int64) []byte {
 	b = append(binary.AppendVarint(b, gap), byte(e.action)<<4|byte(e.signal))
-	b = binary.AppendVarint(b, e.received)
-	b = binary.AppendVarint(b, e.received-e.at)
+	b = binary.LittleEndian.AppendUint64(b, uint64(e.received))
+	b = binary.LittleEndian.AppendUint64(b, uint64(e.at))
 	b = binary.AppendVarint(b, e.amount)
 	return appendBytes(appendBytes(appendBytes(appendBytes(b, e.article), e.reader), e.id), e.comment)
 }
@@ -71,48 +71,56 @@ func (e *event) valid() bool {
 	return e.action <= erase && e.signal <= behaviorevent.Shares && (len(e.article) == 0) == (e.action == erase)
 }
 
-// A reader takes values off the front of a record. Past the end it yields zeros and fails.
+// A reader takes values from a record in turn. Past the end it yields zeros and fails.
 type reader struct {
-	rest   []byte
+	record []byte
+	next   int
 	failed bool
 }
+
+func (r *reader) rest() []byte { return r.record[r.next:] }
 
 // event reads the event that follows e into e.
 func (r *reader) event(e *event) {
 	e.position += 1 + r.varint()
 	kind := r.byte()
-	e.action, e.signal, e.received = action(kind>>4), behaviorevent.Signal(kind&0xf), r.varint()
-	e.at, e.amount = e.received-r.varint(), r.varint()
+	e.action, e.signal, e.received = action(kind>>4), behaviorevent.Signal(kind&0xf), r.int64()
+	e.at, e.amount = r.int64(), r.varint()
 	e.article, e.reader, e.id, e.comment = r.bytes(), r.bytes(), r.bytes(), r.bytes()
 }
 
-func (r *reader) byte() byte {
-	if len(r.rest) == 0 {
+func (r *reader) take(n int64) []byte {
+	if uint64(n) > uint64(len(r.record)-r.next) {
 		r.failed = true
-		return 0
+		return nil
 	}
-	b := r.rest[0]
-	r.rest = r.rest[1:]
-	return b
+	start := r.next
+	r.next += int(n)
+	return r.record[start:r.next:r.next]
+}
+
+func (r *reader) byte() byte {
+	if b := r.take(1); b != nil {
+		return b[0]
+	}
+	return 0
+}
+
+func (r *reader) int64() int64 {
+	if b := r.take(8); b != nil {
+		return int64(binary.LittleEndian.Uint64(b))
+	}
+	return 0
 }
 
 func (r *reader) varint() int64 {
-	value, n := binary.Varint(r.rest)
+	value, n := binary.Varint(r.rest())
 	if n <= 0 {
 		r.failed = true
 		return 0
 	}
-	r.rest = r.rest[n:]
+	r.next += n
 	return value
 }
 
-func (r *reader) bytes() []byte {
-	n := r.varint()
-	if n < 0 || n > int64(len(r.rest)) {
-		r.failed = true
-		return nil
-	}
-	value := r.rest[:n:n]
-	r.rest = r.rest[n:]
-	return value
-}
+func (r *reader) bytes() []byte { return r.take(r.varint()) }

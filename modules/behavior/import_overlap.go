@@ -95,7 +95,7 @@ func (m *Module) noteImported(ctx context.Context, tx pgx.Tx, run *importRun, ch
 	for grain, amounts := range cells {
 		err := postgres.Write(ctx, tx, `
 			INSERT INTO behavior.imported_`+grain+` AS old
-			SELECT article_id, period, `+each("sum(#)")+` FROM `+behaviorevent.CellRows+` AS n (`+behaviorevent.CellColumns+`) GROUP BY article_id, period
+			SELECT article_id, period, `+each("sum(#)")+` FROM `+behaviorevent.CellRows(1)+` GROUP BY article_id, period
 			ON CONFLICT (article_id, period) DO UPDATE SET `+each("# = old.# + excluded.#"), amounts, behaviorevent.Cell.Values)
 		if err != nil {
 			return fmt.Errorf("note imported %s: %w", grain, err)

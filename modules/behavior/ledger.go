@@ -70,12 +70,15 @@ func (l *ledger) all(yield func(string, entry) bool) {
 	}
 }
 
-// entryAt looks only at the last entry, which live traffic nearly always
+// entryAt looks only at the last few entries, which live traffic nearly always
 // matches. A moment may therefore have several entries.
 func entryAt(entries *[]entry, at moment) *entry {
-	if n := len(*entries); n == 0 || (*entries)[n-1].moment != at {
-		*entries = append(*entries, entry{moment: at})
+	for i := len(*entries) - 1; i >= max(len(*entries)-4, 0); i-- {
+		if e := &(*entries)[i]; e.moment == at {
+			return e
+		}
 	}
+	*entries = append(*entries, entry{moment: at})
 	return &(*entries)[len(*entries)-1]
 }
 
@@ -112,7 +115,12 @@ func advance(newest *behaviorevent.Period, earlier *[]behaviorevent.Period, chan
 	if change.Number > newest.Number {
 		*newest, change = change, *newest
 	}
-	if change.Counts != (behaviorevent.Counts{}) {
-		*earlier = append(*earlier, change)
+	if change.Counts == (behaviorevent.Counts{}) {
+		return
+	}
+	if i, found := slices.BinarySearchFunc(*earlier, change.Number, func(p behaviorevent.Period, n int32) int { return cmp.Compare(p.Number, n) }); found {
+		(*earlier)[i].Add(change.Counts)
+	} else {
+		*earlier = slices.Insert(*earlier, i, change)
 	}
 }

@@ -1,6 +1,12 @@
 package behavior
 
-import "github.com/hotboard/hotboard/platform/bus"
+import (
+	"slices"
+
+	"github.com/hotboard/hotboard/platform/bus"
+)
+
+const usualEventBytes = 128
 
 // A packed is events for one lane, in the encoding of a record's body.
 type packed struct {
@@ -31,6 +37,9 @@ func (p *parcel) room(lane, size int) *packed {
 func (p *parcel) add(lane int, e *event, gap int64) {
 	piece := p.room(lane, 0)
 	before := len(piece.body)
+	if cap(piece.body)-before < usualEventBytes {
+		piece.body = slices.Grow(piece.body, max(before, usualEventBytes)) // append would grow it by a quarter at a time
+	}
 	piece.body = appendEvent(piece.body, e, gap)
 	piece.count++
 	piece.span += 1 + gap

@@ -21,7 +21,7 @@ var (
 	updateTallies = `
 		UPDATE behavior.tallies t SET version = n.version, day = n.day, quarter = n.quarter,
 			` + each("# = n.#, day_# = n.day_#, quarter_# = n.quarter_#") + `
-		FROM ` + behaviorevent.AggregateRows + ` AS n (` + behaviorevent.AggregateColumns + `)
+		FROM ` + behaviorevent.AggregateRows + `
 		WHERE t.article_id = n.article_id AND t.lane = $20`
 )
 
@@ -44,6 +44,7 @@ func (m *Module) post(ctx context.Context, tx pgx.Tx, l *ledger) error {
 		tallies[i] = found
 	}
 	var fresh, changed []*behaviorevent.Aggregate
+	open := make([]behaviorevent.Horizon, len(ids)) // each one's newest periods until now
 	for i, id := range ids {
 		t := &tallies[i]
 		if t.Version == 0 {
@@ -52,7 +53,7 @@ func (m *Module) post(ctx context.Context, tx pgx.Tx, l *ledger) error {
 		} else {
 			changed = append(changed, t)
 		}
-		t.Version = l.version
+		t.Version, open[i] = l.version, behaviorevent.Horizon{Day: t.Day.Number, Quarter: t.Quarter.Number}
 		apply(t, *l.entries[id])
 	}
 
@@ -63,7 +64,7 @@ func (m *Module) post(ctx context.Context, tx pgx.Tx, l *ledger) error {
 		return fmt.Errorf("change counts: %w", err)
 	}
 	for _, grain := range behaviorevent.Grains {
-		if err := addEarlier(ctx, tx, grain, l.lane, tallies); err != nil {
+		if err := addEarlier(ctx, tx, grain, l.lane, tallies, open); err != nil {
 			return fmt.Errorf("add to earlier %s: %w", grain.Name, err)
 		}
 	}
@@ -91,20 +92,32 @@ func inParts(aggregates []behaviorevent.Aggregate) []behaviorevent.Aggregate {
 }
 
 // addEarlier adds the amounts in the tallies' earlier periods to the stored
-// ones, and replaces them with the sums.
-func addEarlier(ctx context.Context, tx pgx.Tx, grain behaviorevent.Grain, lane int, tallies []behaviorevent.Aggregate) error {
-	amounts := grain.Cells(tallies)
-	if len(amounts) == 0 {
-		return nil
+// ones, and replaces them with the sums. Periods from open on cannot have a
+// row yet, and copying those in costs a third of an upsert.
+func addEarlier(ctx context.Context, tx pgx.Tx, grain behaviorevent.Grain, lane int, tallies []behaviorevent.Aggregate, open []behaviorevent.Horizon) error {
+	var closed, amounts []behaviorevent.Cell
+	for i := range tallies {
+		for _, period := range *grain.Earlier(&tallies[i]) {
+			cell := behaviorevent.Cell{ArticleID: tallies[i].ArticleID, Period: period}
+			if period.Number >= grain.First(open[i]) {
+				closed = append(closed, cell)
+			} else {
+				amounts = append(amounts, cell)
+			}
+		}
+	}
+	err := postgres.Copy(ctx, tx, "behavior.earlier_"+grain.Name, "lane, article_id, period, "+each("#"), closed,
+		func(c behaviorevent.Cell) []any { return c.AppendValues(lane, c.ArticleID, c.Number) })
+	if err != nil || len(amounts) == 0 {
+		return err
 	}
 	sums, err := postgres.Select(ctx, tx, (*behaviorevent.Cell).Fields, `
 		INSERT INTO behavior.earlier_`+grain.Name+` AS old (lane, article_id, period, `+each("#")+`)
-		SELECT $9, article_id, period, `+each("sum(#)")+` FROM `+behaviorevent.CellRows+` AS n (`+behaviorevent.CellColumns+`)
-		GROUP BY article_id, period
+		SELECT $9, article_id, period, `+each("#")+` FROM `+behaviorevent.CellRows(1)+`
 		ON CONFLICT (article_id, period, lane) DO UPDATE SET `+each("# = old.# + excluded.#")+`
 		RETURNING article_id, 0, period, `+each("#"),
 		append(postgres.Columns(amounts, behaviorevent.Cell.Values), lane)...)
-	grain.SetCells(tallies, sums)
+	grain.SetCells(tallies, append(sums, closed...))
 	return err
 }
 

@@ -25,13 +25,14 @@ func (m *Module) count(ctx context.Context, tx pgx.Tx, lane int, batches []batch
 	if err != nil {
 		return err
 	}
-	oldest := batches[0].oldest
+	oldest, total := batches[0].oldest, 0
 	for _, b := range batches {
-		oldest = min(oldest, b.oldest)
+		oldest, total = min(oldest, b.oldest), total+b.count
 	}
 
 	w := window{Module: m, tx: tx, changes: changes}
-	err = m.memories[lane].Filter(ctx, tx, seen.Window{Version: changes.version, Oldest: time.UnixMicro(oldest), Now: m.now()}, func(sieve seen.Sieve) error {
+	about := seen.Window{Version: changes.version, Oldest: time.UnixMicro(oldest), Now: m.now(), Events: total}
+	err = m.memories[lane].Filter(ctx, tx, about, func(sieve seen.Sieve) error {
 		w.repeats = repeatFilter{Sieve: sieve, slot: m.settings.ViewDedupe.Microseconds()}
 		for events := range positions.undelivered(batches, chunkSize) {
 			if w.fold(events); len(w.stateful)+len(w.adjustments) >= maxStateful {

@@ -52,7 +52,17 @@ func (m *Module) repairScores(ctx context.Context, ids postgres.Range, truth []b
 	if len(repairs) == 0 {
 		return nil, nil
 	}
-	return drifted, pgx.BeginFunc(ctx, m.DB, func(tx pgx.Tx) error { return m.rescore(ctx, tx, 0, repairs) })
+	return drifted, m.repair(ctx, func(tx pgx.Tx) error { return m.rescore(ctx, tx, 0, repairs) })
+}
+
+// repair runs work between the lanes' windows.
+func (m *Module) repair(ctx context.Context, work func(pgx.Tx) error) error {
+	return pgx.BeginFunc(ctx, m.DB, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(`+scoresLock+`)`); err != nil {
+			return err
+		}
+		return work(tx)
+	})
 }
 
 // keepDrifted reduces the earlier periods in want to those whose copy is wrong, missing or spurious.
@@ -107,10 +117,7 @@ func (m *Module) repairPasts(ctx context.Context, ids postgres.Range) (drifted [
 			drifted = append(drifted, s.id)
 		}
 	}
-	return drifted, pgx.BeginFunc(ctx, m.DB, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `SELECT FROM hotness.scores WHERE article_id = ANY($1) ORDER BY article_id FOR UPDATE`, all); err != nil {
-			return err
-		}
+	return drifted, m.repair(ctx, func(tx pgx.Tx) error {
 		if err := refade(ctx, tx, all, inForce.halfLife()); err != nil {
 			return err
 		}

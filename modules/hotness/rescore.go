@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -24,26 +25,14 @@ func every(operator, template string) string {
 	return "(" + strings.Join(pieces, " "+operator+" ") + ")"
 }
 
-// storeScores stores the newest periods, and returns the articles whose past
-// was faded by another half-life than $20.
-var storeScores = `
-	WITH stored AS (
-		INSERT INTO hotness.scores AS s (half_life, ` + behaviorevent.AggregateColumns + `) SELECT $20, * FROM ` + behaviorevent.AggregateRows + `
-		ON CONFLICT (article_id) DO UPDATE SET version = excluded.version, day = excluded.day, quarter = excluded.quarter,
-			` + each("# = excluded.#, day_# = excluded.day_#, quarter_# = excluded.quarter_#") + `,
-			` + each("past_# = hotness.fade(s.past_#, (excluded.quarter - s.quarter) * 900::float8, s.half_life)") + `
-		WHERE s.version <= excluded.version
-		RETURNING article_id, half_life
-	)
-	SELECT article_id FROM stored WHERE half_life <> $20`
-
 // storeCells begins a statement that stores earlier periods, which it calls cells.
-func storeCells(grain behaviorevent.Grain) string {
+// Their arrays start at the placeholder first, and the oldest period to keep follows them.
+func storeCells(grain behaviorevent.Grain, first int) string {
 	return `
 	WITH cells AS (
-		SELECT DISTINCT ON (article_id, period) * FROM ` + behaviorevent.CellRows + ` AS given (` + behaviorevent.CellColumns + `)
-		WHERE period >= $9 ORDER BY article_id, period, version DESC
-	), stored AS (
+		SELECT DISTINCT ON (article_id COLLATE "C", period) * FROM ` + behaviorevent.CellRows(first) + `
+		WHERE period >= $` + strconv.Itoa(first+cellWidth) + ` ORDER BY article_id COLLATE "C", period, version DESC
+	), stored_cells AS (
 		INSERT INTO hotness.earlier_` + grain.Name + ` AS old SELECT * FROM cells
 		ON CONFLICT (article_id, period) DO UPDATE SET version = excluded.version, ` + each("# = excluded.#") + `
 		WHERE old.version <= excluded.version
@@ -51,21 +40,38 @@ func storeCells(grain behaviorevent.Grain) string {
 }
 
 var (
-	storeDays = storeCells(behaviorevent.Days) + ` SELECT`
-	// storeQuarters adds what the quarters gained to the articles' past, and
-	// returns the articles that lost something. Subtracting would leave residue.
-	storeQuarters = storeCells(behaviorevent.Quarters) + `, gains AS (
+	cellWidth = len(behaviorevent.Cell{}.Values())
+	storeDays = storeCells(behaviorevent.Days, 1) + ` SELECT`
+
+	// storeScores stores the newest periods and the earlier quarter hours, and adds
+	// what those gained to the articles' past, faded by the half-life $20. It returns the
+	// articles whose past has to be worked out anew: it was faded by another half-life,
+	// its row is newer than the aggregate, or it lost something, which would leave residue.
+	storeScores = storeCells(behaviorevent.Quarters, 21) + `, newest AS (
+		SELECT * FROM ` + behaviorevent.AggregateRows + `
+	), gains AS (
 		SELECT cells.article_id, cells.period, ` + each("cells.# - coalesce(old.#, 0) AS #") + `
 		FROM cells LEFT JOIN hotness.earlier_quarters old ON (old.article_id, old.period) = (cells.article_id, cells.period)
 		WHERE old.version IS NULL OR old.version <= cells.version
 	), sums AS (
-		SELECT q.article_id, bool_or` + every("OR", "q.# < 0") + ` AS lost, ` + fadedSums("s.half_life") + `
-		FROM gains q JOIN hotness.scores s ON s.article_id = q.article_id AND q.period < s.quarter GROUP BY q.article_id
-	), added AS (
-		UPDATE hotness.scores s SET ` + each("past_# = s.past_# + sums.#") + ` FROM sums WHERE s.article_id = sums.article_id
+		SELECT q.article_id, bool_or` + every("OR", "q.# < 0") + ` OR max(q.period) >= min(s.quarter) AS lost, ` + fadedSums("$20") + `
+		FROM gains q JOIN newest s ON s.article_id = q.article_id GROUP BY q.article_id
+	), stored AS (
+		INSERT INTO hotness.scores AS s (half_life, ` + behaviorevent.AggregateColumns + `, ` + each("past_#") + `)
+		SELECT $20, newest.*, ` + each("coalesce(sums.#, 0)") + ` FROM newest LEFT JOIN sums ON sums.article_id = newest.article_id
+		ON CONFLICT (article_id) DO UPDATE SET version = excluded.version, day = excluded.day, quarter = excluded.quarter,
+			` + each("# = excluded.#, day_# = excluded.day_#, quarter_# = excluded.quarter_#") + `,
+			` + each("past_# = excluded.past_# + hotness.fade(s.past_#, (excluded.quarter - s.quarter) * 900::float8, s.half_life)") + `
+		WHERE s.version <= excluded.version
+		RETURNING article_id, half_life
 	)
-	SELECT article_id FROM sums WHERE lost`
+	SELECT article_id FROM stored WHERE half_life <> $20
+	UNION ALL
+	SELECT sums.article_id FROM sums LEFT JOIN stored ON stored.article_id = sums.article_id WHERE lost OR stored.article_id IS NULL`
 )
+
+// scoresLock is shared by the lanes, which have no article in common, and held alone by a repair.
+const scoresLock = `hashtext('hotboard scores')`
 
 // fadedSums adds up the quarters q of the article s, faded to the start of its newest.
 func fadedSums(halfLife string) string {
@@ -80,13 +86,15 @@ func pastOf(halfLife, condition string) string {
 
 // rescore brings scores up to date with aggregates, in whatever order and however often they come.
 func (m *Module) rescore(ctx context.Context, tx pgx.Tx, _ int, aggregates []behaviorevent.Aggregate) error {
+	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock_shared(`+scoresLock+`)`); err != nil {
+		return fmt.Errorf("wait for a repair: %w", err)
+	}
 	inForce, err := m.formulaInForce(ctx, tx)
 	if err != nil {
 		return err
 	}
 	halfLife, horizon := inForce.halfLife(), m.horizon(0)
 
-	// Rows are locked in the order of their ids, so a recomputation cannot deadlock with a lane.
 	newest := make([]*behaviorevent.Aggregate, len(aggregates))
 	for i := range aggregates {
 		newest[i] = &aggregates[i]
@@ -95,22 +103,18 @@ func (m *Module) rescore(ctx context.Context, tx pgx.Tx, _ int, aggregates []beh
 		return cmp.Or(strings.Compare(a.ArticleID, b.ArticleID), cmp.Compare(b.Version, a.Version))
 	})
 	newest = slices.CompactFunc(newest, func(a, b *behaviorevent.Aggregate) bool { return a.ArticleID == b.ArticleID })
+	quarters := make([]any, cellWidth) // null arrays, which have no rows
+	if cells := behaviorevent.Quarters.Cells(aggregates); len(cells) > 0 {
+		quarters = postgres.Columns(cells, behaviorevent.Cell.Values)
+	}
 	stale, err := postgres.Select(ctx, tx, postgres.Value[string], storeScores,
-		append(postgres.Columns(newest, (*behaviorevent.Aggregate).Values), halfLife)...)
+		slices.Concat(postgres.Columns(newest, (*behaviorevent.Aggregate).Values), []any{halfLife}, quarters, []any{horizon.Quarter})...)
 	if err != nil {
 		return fmt.Errorf("store scores: %w", err)
 	}
 
 	if err := postgres.Write(ctx, tx, storeDays, behaviorevent.Days.Cells(aggregates), behaviorevent.Cell.Values, horizon.Day); err != nil {
 		return fmt.Errorf("store earlier days: %w", err)
-	}
-	if cells := behaviorevent.Quarters.Cells(aggregates); len(cells) > 0 {
-		lost, err := postgres.Select(ctx, tx, postgres.Value[string], storeQuarters,
-			append(postgres.Columns(cells, behaviorevent.Cell.Values), horizon.Quarter)...)
-		if err != nil {
-			return fmt.Errorf("store earlier quarters: %w", err)
-		}
-		stale = append(stale, lost...)
 	}
 	if err := refade(ctx, tx, stale, halfLife); err != nil {
 		return err
@@ -119,7 +123,7 @@ func (m *Module) rescore(ctx context.Context, tx pgx.Tx, _ int, aggregates []beh
 	return err
 }
 
-// refade works out the past of some articles anew. tx must hold the locks on their scores.
+// refade works out the past of some articles anew. tx must hold scoresLock.
 func refade(ctx context.Context, tx pgx.Tx, articles []string, halfLife float64) error {
 	if len(articles) == 0 {
 		return nil

@@ -118,7 +118,7 @@ func (c Consumer[T]) subscription(b *Bus, fromKafka bool) *subscription {
 		}
 		return c.Apply(ctx, tx, lane, items)
 	}
-	return &subscription{topic: c.Topic, fromKafka: fromKafka, handle: handle, pace: &pace{gather: c.Gather, folds: c.Folds, backlog: b.backlog}}
+	return &subscription{topic: c.Topic, fromKafka: fromKafka, handle: handle, pace: newPace(c.Gather, c.Folds, b.lanes, b.backlog)}
 }
 
 // decode appends the items of records, and rejects those records that have none to give.

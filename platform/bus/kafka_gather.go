@@ -68,7 +68,7 @@ func (g *gatherer) takeWaiting(w windowBuffer, record *sarama.ConsumerMessage) (
 				w = w.addSpan(header.Value)
 			}
 		}
-		if w = w.addRecord(record.Offset, record.Timestamp, record.Value); len(records) == 0 || g.full(w) {
+		if w = g.room(w, record.Value).addRecord(record.Offset, record.Timestamp, record.Value); len(records) == 0 || g.full(w) {
 			break
 		}
 	}

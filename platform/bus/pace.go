@@ -6,33 +6,49 @@ import (
 )
 
 const (
-	// A window closes early at one of these sizes, which bounds memory whatever the backlog.
-	windowBytes        = 4 << 20
-	foldingWindowBytes = 24 << 20
+	// A window closes early at windowBytes, which bounds memory whatever the
+	// backlog. The lanes of a folding consumer divide foldingBytes among them.
+	windowBytes  = 4 << 20
+	foldingBytes = 256 << 20
 
 	// A partition is behind if it has this many records to go, and the one being read is this old.
 	behindRecords = 10_000
 	behindAge     = time.Second
 	// patience is the longest that a folding consumer gathers while another is behind.
-	patience = 5 * time.Second
+	patience = 10 * time.Second
 )
 
 // A pace says when a subscription's windows close, and holds their spare buffers.
 type pace struct {
 	gather  time.Duration
 	folds   bool
+	limit   int // of a window, in bytes
 	backlog *backlog
 	spare   sync.Pool // of *windowBuffer
 }
 
-func (p *pace) limit() int {
-	if p.folds {
-		return foldingWindowBytes
+func newPace(gather time.Duration, folds bool, lanes int, backlog *backlog) *pace {
+	p := &pace{gather: gather, folds: folds, limit: windowBytes, backlog: backlog}
+	if folds {
+		p.limit = foldingBytes / max(lanes, 4)
 	}
-	return windowBytes
+	return p
 }
 
-func (p *pace) full(w windowBuffer) bool { return len(w) >= p.limit() }
+func (p *pace) full(w windowBuffer) bool { return len(w) >= p.limit }
+
+// room returns w with room for a record. A window that has outgrown most others
+// gets all that it may need at once: pages cost nothing until they are written.
+func (p *pace) room(w windowBuffer, value []byte) windowBuffer {
+	if need := len(w) + frameHead + len(value); need > cap(w) {
+		size := 2 * need
+		if size > windowBytes {
+			size = max(need, p.limit+2*MaxRecordBytes)
+		}
+		return append(make(windowBuffer, 0, size), w...)
+	}
+	return w
+}
 
 // patient reports whether a window that began at some time should go on
 // gathering. While a backlog pours in, counts are stale anyway, and the sooner

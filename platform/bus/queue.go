@@ -72,7 +72,7 @@ func (q *queue) read(ctx context.Context, topic string, lane int, p *pace) (w wi
 		SELECT id, at, span, payload FROM (
 			SELECT id, at, span, payload, sum(length(payload)) OVER (ORDER BY id) - length(payload) AS before
 			FROM platform.queue WHERE topic = $1 AND lane = $2 ORDER BY id LIMIT $3
-		) oldest WHERE before < $4 ORDER BY id`, topic, lane, maxRecords, p.limit())
+		) oldest WHERE before < $4 ORDER BY id`, topic, lane, maxRecords, p.limit)
 	var (
 		id, count     int64
 		at            time.Time
@@ -80,7 +80,7 @@ func (q *queue) read(ctx context.Context, topic string, lane int, p *pace) (w wi
 	)
 	w = p.begin(lane, "", 0)
 	_, err = pgx.ForEachRow(rows, []any{&id, &at, &span, &payload}, func() error {
-		w, count = w.addSpan(span).addRecord(id, at, payload), count+1
+		w, count = p.room(w.addSpan(span), payload).addRecord(id, at, payload), count+1
 		return nil
 	})
 	if err != nil || count == 0 {

@@ -54,10 +54,6 @@ func (w windowBuffer) addSpan(span []byte) windowBuffer {
 const frameHead = 8 + 8 + 4
 
 func (w windowBuffer) add(a, b int64, value []byte) windowBuffer {
-	if need := len(w) + frameHead + len(value); need > cap(w) {
-		// append would grow a large buffer by a quarter at a time, copying it often.
-		w = append(make(windowBuffer, 0, max(need, min(2*need, foldingWindowBytes+2*MaxRecordBytes))), w...)
-	}
 	w = binary.LittleEndian.AppendUint64(w, uint64(a))
 	w = binary.LittleEndian.AppendUint64(w, uint64(b))
 	w = binary.LittleEndian.AppendUint32(w, uint32(len(value)))

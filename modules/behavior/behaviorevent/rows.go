@@ -1,6 +1,7 @@
 package behaviorevent
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -27,14 +28,23 @@ func EachSignal(template string) string {
 	return strings.Join(pieces, ", ")
 }
 
-// AggregateColumns names what Aggregate.Values returns, and AggregateRows
-// makes a table of an array of each.
-var (
-	AggregateColumns = "article_id, version, " + EachSignal("#") + ", day, " + EachSignal("day_#") + ", quarter, " + EachSignal("quarter_#")
-	AggregateRows    = `unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bigint[], $7::bigint[],
-		$8::int[], $9::bigint[], $10::bigint[], $11::bigint[], $12::bigint[], $13::bigint[],
-		$14::int[], $15::bigint[], $16::bigint[], $17::bigint[], $18::bigint[], $19::bigint[])`
-)
+// rowsOf makes a table of arrays of some types, whose placeholders start at first.
+// Unnesting them side by side spares PostgreSQL a temporary table for each.
+func rowsOf(first int, types string) string {
+	var arrays []string
+	for i, name := range strings.Split(types, ", ") {
+		arrays = append(arrays, fmt.Sprintf("unnest($%d::%s[])", first+i, name))
+	}
+	return "(SELECT " + strings.Join(arrays, ", ") + ")"
+}
+
+var countTypes = EachSignal("bigint")
+
+// AggregateColumns names what Aggregate.Values returns.
+var AggregateColumns = "article_id, version, " + EachSignal("#") + ", day, " + EachSignal("day_#") + ", quarter, " + EachSignal("quarter_#")
+
+// AggregateRows is a table named n of an array of each of AggregateColumns, from $1 on.
+var AggregateRows = rowsOf(1, "text, bigint, "+countTypes+", int, "+countTypes+", int, "+countTypes) + " AS n (" + AggregateColumns + ")"
 
 // Values returns the article's id, the version, the total and the newest
 // periods as a row to be written.
@@ -59,11 +69,13 @@ type Cell struct {
 	Period
 }
 
-// CellColumns names what Cell.Values returns, and CellRows makes a table of an array of each.
-var (
-	CellColumns = "article_id, version, period, " + EachSignal("#")
-	CellRows    = `unnest($1::text[], $2::bigint[], $3::int[], $4::bigint[], $5::bigint[], $6::bigint[], $7::bigint[], $8::bigint[])`
-)
+// CellColumns names what Cell.Values returns.
+var CellColumns = "article_id, version, period, " + EachSignal("#")
+
+// CellRows returns a table named n of an array of each of CellColumns, from the placeholder first on.
+func CellRows(first int) string {
+	return rowsOf(first, "text, bigint, int, "+countTypes) + " AS n (" + CellColumns + ")"
+}
 
 // Values returns the cell as a row to be written.
 func (c Cell) Values() []any { return c.AppendValues(c.ArticleID, c.Version, c.Number) }

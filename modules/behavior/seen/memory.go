@@ -124,7 +124,7 @@ func (m *Memory) resolve(newest int64) {
 	} else {
 		m.pending.each(func(key Key) { m.table(key).forget(slotOf(key, 0)) })
 	}
-	m.pending.keys = m.pending.keys[:0]
+	m.pending.keys = nil
 }
 
 // expire raises the floor, given the oldest receipt time of the events about

@@ -45,7 +45,7 @@ func (l *lane) window(m *Memory, received time.Time, commit bool, names ...strin
 	require.NoError(l.t, err)
 	defer tx.Rollback(ctx)
 	l.version++
-	require.NoError(l.t, m.Filter(ctx, tx, Window{l.version, received, l.now}, func(s Sieve) error {
+	require.NoError(l.t, m.Filter(ctx, tx, Window{Version: l.version, Oldest: received, Now: l.now}, func(s Sieve) error {
 		for _, name := range names {
 			if s.Add(KeyOf([]byte(name)), received.UnixMicro()) {
 				fresh += name

@@ -16,6 +16,7 @@ type Window struct {
 	// Oldest is the earliest receipt time of the events.
 	Oldest time.Time
 	Now    time.Time
+	Events int
 }
 
 // Filter brings the memory up to date with tx, runs filter, and stores the
@@ -33,6 +34,7 @@ func (m *Memory) Filter(ctx context.Context, tx pgx.Tx, w Window, filter func(Si
 	}
 
 	m.pending.version, m.pending.minute = w.Version, max(minuteOf(w.Now), m.floor)
+	m.pending.keys = make([]byte, 0, w.Events*len(Key{})) // most have one
 	if err := filter(Sieve{m}); err != nil || len(m.pending.keys) == 0 {
 		return err
 	}
