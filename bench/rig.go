@@ -76,7 +76,10 @@ func (r *rig) needKafka(ctx context.Context) (err error) {
 		settings["log.flush.interval.messages"] = "1"
 	}
 	r.kafka, err = servers.StartKafka(ctx, servers.Options{Durable: true, Settings: settings})
-	return err
+	if err != nil {
+		return err
+	}
+	return warmBroker(ctx, r.kafka.Addr(), 6*r.duration)
 }
 
 // build runs a command in the module's folder, the first time that it is asked to.

@@ -42,7 +42,7 @@ CREATE TABLE behavior.tallies (
     era bigint GENERATED ALWAYS AS (version >> 30) STORED,
     PRIMARY KEY (article_id, lane)
 ) WITH (fillfactor = 50);
-CREATE INDEX ON behavior.tallies (lane, era);
+CREATE INDEX ON behavior.tallies (lane, era, article_id);
 
 CREATE TABLE behavior.earlier_days (
     article_id  text COLLATE "C" NOT NULL,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/jackc/pgx/v5"
@@ -28,6 +29,7 @@ func (b *Bus) handle(msg *message.Message, s *subscription, sift bool) error {
 	}
 	msg.Metadata.Set(triedKey, "yes")
 
+	began := time.Now()
 	for _, piece := range pieces {
 		switch err := b.apply(ctx, s, piece, sift); {
 		case errors.Is(err, errRewound):
@@ -39,6 +41,7 @@ func (b *Bus) handle(msg *message.Message, s *subscription, sift bool) error {
 		}
 	}
 	b.metrics.delay.WithLabelValues(s.topic.Name).Observe(b.queue.now().Sub(oldest).Seconds())
+	s.pace.took.Store(int64(time.Since(began)))
 	s.pace.recycle(windowBuffer(msg.Payload))
 	return nil
 }

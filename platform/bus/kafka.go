@@ -16,8 +16,11 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// publishTimeout is how long a caller waits for Kafka's acknowledgement.
-const publishTimeout = 8 * time.Second
+const (
+	// publishTimeout is how long a caller waits for Kafka's acknowledgement.
+	publishTimeout = 8 * time.Second
+	lanePublishers = 4
+)
 
 // KafkaConfig says how to reach Kafka.
 type KafkaConfig struct {
@@ -62,11 +65,13 @@ func (k KafkaConfig) sarama() *sarama.Config {
 
 // A kafkaBroker is the bus's connection to Kafka.
 type kafkaBroker struct {
-	config    KafkaConfig
-	db        *pgxpool.Pool
-	logger    *slog.Logger
-	client    sarama.Client
-	publisher *kafka.Publisher
+	config KafkaConfig
+	db     *pgxpool.Pool
+	logger *slog.Logger
+	client sarama.Client
+	// A broker takes a connection's requests one at a time, so lanes take turns at
+	// several publishers. Forwarded records, for which no client waits, have the last.
+	publishers []*kafka.Publisher
 
 	// publishing is held for reading by every publish, which may outlive its caller.
 	publishing sync.RWMutex
@@ -80,11 +85,14 @@ func connectKafka(config KafkaConfig, db *pgxpool.Pool, logger *slog.Logger) (*k
 	if k.client, err = sarama.NewClient(config.Brokers, config.sarama()); err != nil {
 		return nil, fmt.Errorf("connect to Kafka: %w", err)
 	}
-	k.publisher, err = kafka.NewPublisher(kafka.PublisherConfig{
-		Brokers: config.Brokers, OverwriteSaramaConfig: config.sarama(), Marshaler: laneMarshaler{},
-	}, watermillLogger(logger))
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("connect to Kafka: %w", err), k.client.Close())
+	for range lanePublishers + 1 {
+		publisher, err := kafka.NewPublisher(kafka.PublisherConfig{
+			Brokers: config.Brokers, OverwriteSaramaConfig: config.sarama(), Marshaler: laneMarshaler{},
+		}, watermillLogger(logger))
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("connect to Kafka: %w", err), k.close())
+		}
+		k.publishers = append(k.publishers, publisher)
 	}
 	return k, nil
 }
@@ -92,7 +100,11 @@ func connectKafka(config KafkaConfig, db *pgxpool.Pool, logger *slog.Logger) (*k
 func (k *kafkaBroker) close() error {
 	k.publishing.Lock()
 	defer k.publishing.Unlock()
-	return errors.Join(k.publisher.Close(), k.client.Close())
+	errs := []error{k.client.Close()}
+	for _, publisher := range k.publishers {
+		errs = append(errs, publisher.Close())
+	}
+	return errors.Join(errs...)
 }
 
 // name returns a topic's name in Kafka.
@@ -103,9 +115,17 @@ func (k *kafkaBroker) name(topic Topic) string {
 	return k.config.Prefix + "." + topic.Name
 }
 
-// publish sends the lanes side by side. Within a lane it stops at the first
-// failure, so that a later record never overtakes a missing one.
 func (k *kafkaBroker) publish(ctx context.Context, topic Topic, records []Outgoing) error {
+	return k.send(ctx, k.publishers[:lanePublishers], topic, records)
+}
+
+func (k *kafkaBroker) forward(ctx context.Context, topic Topic, records []Outgoing) error {
+	return k.send(ctx, k.publishers[lanePublishers:], topic, records)
+}
+
+// send sends the lanes side by side. Within a lane it stops at the first
+// failure, so that a later record never overtakes a missing one.
+func (k *kafkaBroker) send(ctx context.Context, publishers []*kafka.Publisher, topic Topic, records []Outgoing) error {
 	lanes := map[int][]*message.Message{}
 	for _, record := range records {
 		msg := message.NewMessage("", record.Value)
@@ -114,11 +134,11 @@ func (k *kafkaBroker) publish(ctx context.Context, topic Topic, records []Outgoi
 		lanes[record.Lane] = append(lanes[record.Lane], msg)
 	}
 	results := make(chan error, len(lanes))
-	for _, messages := range lanes {
+	for lane, messages := range lanes {
 		go func() {
 			k.publishing.RLock()
 			defer k.publishing.RUnlock()
-			results <- k.publisher.Publish(k.name(topic), messages...)
+			results <- publishers[lane%len(publishers)].Publish(k.name(topic), messages...)
 		}()
 	}
 

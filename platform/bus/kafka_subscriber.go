@@ -36,6 +36,10 @@ func (s *kafkaSubscriber) Subscribe(ctx context.Context, _ string) (<-chan *mess
 	if client.ChannelBufferSize = 8; s.topic.Foreign {
 		client.ChannelBufferSize = 2048
 	}
+	if s.pace.folds {
+		// A fetch for each record would cost both sides more than the records do.
+		client.Consumer.Fetch.Min, client.Consumer.MaxWaitTime = MaxRecordBytes, min(max(s.pace.gather/5, 20*time.Millisecond), client.Consumer.MaxWaitTime)
+	}
 	var err error
 	s.inner, err = kafka.NewSubscriber(kafka.SubscriberConfig{
 		Brokers: config.Brokers, OverwriteSaramaConfig: client,

@@ -24,7 +24,7 @@ func forwarder(b *Bus, topic Topic) Consumer[Record] {
 			// A publish that timed out may still hold its bytes when the window's are reused.
 			records[i] = Outgoing{lane, bytes.Clone(record.Value)}
 		}
-		return b.kafka.publish(ctx, topic, records)
+		return b.kafka.forward(ctx, topic, records)
 	})
 }
 

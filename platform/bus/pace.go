@@ -2,6 +2,7 @@ package bus
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -16,6 +17,8 @@ const (
 	behindAge     = time.Second
 	// patience is the longest that a folding consumer gathers while another is behind.
 	patience = 10 * time.Second
+	// maxStretch is how many times longer it gathers at most while its windows are slow.
+	maxStretch = 8
 )
 
 // A pace says when a subscription's windows close, and holds their spare buffers.
@@ -25,6 +28,8 @@ type pace struct {
 	limit   int // of a window, in bytes
 	backlog *backlog
 	spare   sync.Pool // of *windowBuffer
+	// took is how long the last window took to handle.
+	took atomic.Int64
 }
 
 func newPace(gather time.Duration, folds bool, lanes int, backlog *backlog) *pace {
@@ -33,6 +38,16 @@ func newPace(gather time.Duration, folds bool, lanes int, backlog *backlog) *pac
 		p.limit = foldingBytes / max(lanes, 4)
 	}
 	return p
+}
+
+// interval returns the least time between two windows of a lane. When they take
+// longer to handle than to gather, the pace cannot be kept anyway, and larger
+// windows leave the database time for the rest of its work.
+func (p *pace) interval() time.Duration {
+	if took := time.Duration(p.took.Load()); p.folds && took > p.gather {
+		return min(3*took, maxStretch*p.gather)
+	}
+	return p.gather
 }
 
 func (p *pace) full(w windowBuffer) bool { return len(w) >= p.limit }
