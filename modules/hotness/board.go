@@ -34,7 +34,7 @@ type board struct {
 	Revision  int64
 	At, Until time.Time
 	// Floor speeds up the making of the next one.
-	Floor    int
+	Floor    floor
 	Standing standing
 	// Entries are the ranked items, and for a feed the newest others after them.
 	Entries []entry
@@ -117,19 +117,19 @@ func (m *Module) make(ctx context.Context, key boardKey, last *board) (*board, e
 		if err != nil {
 			return err
 		}
-		var guess *int
-		if last != nil && last.Floor != noFloor {
-			guess = &last.Floor
+		var guess *floor
+		if last != nil && last.Floor.Points > 0 {
+			guess = &floor{last.Floor.Tier, last.Floor.Points * 0.9} // scores may have fallen a little
 		}
 		n := depth
 		if key.Feed {
 			n = feedLead
 		}
-		places, floor, err := r.best(ctx, n, guess)
+		places, lowest, err := r.best(ctx, n, guess)
 		if err != nil {
 			return err
 		}
-		b.Revision, b.At, b.Floor, b.Standing = v.revision, v.now, floor, standingOf(places)
+		b.Revision, b.At, b.Floor, b.Standing = v.revision, v.now, lowest, standingOf(places)
 		items, err := r.items(ctx, b.Standing)
 		if err != nil {
 			return err

@@ -128,11 +128,10 @@ func (r *ranking) rankOf(ctx context.Context, id string, score float64) (int, er
 		return slices.IndexFunc(places, func(p place) bool { return p.id == id }) + 1, err
 	}
 
-	// Whatever is ahead of it has at least its score, and so a high enough tier.
-	floor := max(r.lowest, r.tierFor(score/r.rules.greatestFactor()))
+	// Whatever is ahead of it has at least its score.
 	var rank int
 	err = r.tx.QueryRow(ctx, `
-		SELECT coalesce(max(rank), 0) FROM (SELECT id, row_number() OVER (ORDER BY `+order+`) AS rank FROM `+r.earned(floor)+`) ranked
+		SELECT coalesce(max(rank), 0) FROM (SELECT id, row_number() OVER (ORDER BY `+order+`) AS rank FROM `+r.earned(r.floorFor(score))+`) ranked
 		WHERE id = @id`, r.args).Scan(&rank)
 	for _, p := range pins {
 		if p.position <= rank {

@@ -2,7 +2,6 @@ package hotness
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -101,13 +100,16 @@ func (r *ranking) scored(condition string) string {
 }
 
 // earned is a table of the articles that earn a place by their score, leaving
-// out those in tiers below floor.
-func (r *ranking) earned(floor int) string {
+// out those below a floor.
+func (r *ranking) earned(f floor) string {
 	condition := inScope + ` AND ` + notExcluded + ` AND a.id <> ALL (@pinned::text[]) AND ` + r.young + ` AND ` + r.active
-	if floor != noFloor {
-		condition += ` AND s.` + r.tier + ` >= @floor`
-		r.args["floor"] = floor
+	if f.Tier != anyTier {
+		condition += ` AND s.` + r.tier + ` >= @floor_tier`
 	}
+	if f.Points > 0 && r.ceiling != "" {
+		condition += ` AND s.article_id IS NOT NULL AND ` + every("+", r.ceiling+" * @weight_#::float8") + ` >= @floor_points`
+	}
+	r.args["floor_tier"], r.args["floor_points"] = f.Tier, f.Points
 	if r.rules.perAuthor() == 0 {
 		return `(SELECT * FROM ` + r.scored(condition) + ` WHERE ` + r.enough + `) earned`
 	}
@@ -130,52 +132,33 @@ func (p *place) fields() []any { return []any{&p.serial, &p.id, &p.score} }
 // best returns the first n places, pins included. guess is the floor that the
 // last call returned, or nil; it affects only the speed.
 //
-// Only the articles in the highest tiers are scored. If the last of those that
-// make it could not be reached from a lower tier, that is the whole board's top.
-func (r *ranking) best(ctx context.Context, n int, guess *int) (places []place, floor int, err error) {
+// Only the articles above a floor are scored. If the last of those that make
+// it could not be reached from below, that is the whole board's top.
+func (r *ranking) best(ctx context.Context, n int, guess *floor) (places []place, f floor, err error) {
 	if guess != nil && r.tier != "" {
-		floor = *guess
-	} else if floor, err = r.guessFloor(ctx); err != nil {
-		return nil, 0, err
+		f = *guess
+	} else if f, err = r.guessFloor(ctx); err != nil {
+		return nil, f, err
 	}
 	r.args["limit"] = n
-	for floor = max(floor, r.lowest); ; {
+	for f.Tier = max(f.Tier, r.lowest); ; {
 		places, err = postgres.Select(ctx, r.tx, (*place).fields,
-			`SELECT serial, id, score FROM `+r.earned(floor)+` ORDER BY `+order+` LIMIT @limit`, r.args)
+			`SELECT serial, id, score FROM `+r.earned(f)+` ORDER BY `+order+` LIMIT @limit`, r.args)
 		if err != nil {
-			return nil, 0, fmt.Errorf("rank %s: %w", r.key.Board, err)
+			return nil, f, fmt.Errorf("rank %s: %w", r.key.Board, err)
 		}
-		needed := r.lowest
+		needed := r.floorFor(0)
 		if len(places) == n {
-			needed = max(needed, r.tierFor(places[n-1].score/r.rules.greatestFactor()))
+			needed = r.floorFor(places[n-1].score)
 		}
-		proven := floor <= needed
-		if floor = needed; proven {
+		proven := f.Tier <= needed.Tier && f.Points <= needed.Points
+		if f = needed; proven {
 			break
 		}
 	}
 	pins, err := r.pins(ctx)
 	places = withPins(places, pins)
-	return places[:min(n, len(places))], floor, err
-}
-
-// guessFloor returns the tier that takes in a few times more articles than a board holds.
-func (r *ranking) guessFloor(ctx context.Context) (floor int, err error) {
-	if r.tier == "" {
-		return noFloor, nil
-	}
-	condition := `true`
-	if r.tier == "heat" {
-		condition = r.active
-	}
-	err = r.tx.QueryRow(ctx, `SELECT `+r.tier+` FROM hotness.scores s WHERE `+condition+` ORDER BY 1 DESC OFFSET 1000 LIMIT 1`, r.args).Scan(&floor)
-	switch {
-	case errors.Is(err, pgx.ErrNoRows):
-		return noFloor, nil
-	case err != nil:
-		return 0, fmt.Errorf("find the highest tiers: %w", err)
-	}
-	return floor, nil
+	return places[:min(n, len(places))], f, err
 }
 
 // tidy drops the digits that are only the noise of floating point.

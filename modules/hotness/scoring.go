@@ -24,8 +24,6 @@ const (
 	daysInMonth = 30
 	// leastTrend is the score below which an article leaves trending.
 	leastTrend = 0.01
-	// noFloor is a tier below all others.
-	noFloor = math.MinInt32
 )
 
 // A scoring is what sets one board apart: how much of each signal it counts.
@@ -42,6 +40,8 @@ type scoring struct {
 	active string
 	args   pgx.NamedArgs
 
+	// ceiling, if any, is never less than amount, and needs only s.
+	ceiling string
 	// A row of tier t, a column of s, has amounts that add up to at most 2^(t-zero).
 	tier string
 	zero float64
@@ -58,7 +58,7 @@ func clamped(amount string) string { return `least(greatest(` + amount + `, 0), 
 func (v view) scoring(ctx context.Context, key boardKey) (scoring, error) {
 	s := scoring{
 		weights: v.formula.Weights.array(), young: `true`, enough: `true`, active: `true`,
-		tier: "size", lowest: noFloor, args: pgx.NamedArgs{"today": behaviorevent.DayOf(v.now, v.zone)},
+		tier: "size", lowest: anyTier, ceiling: lifetime, args: pgx.NamedArgs{"today": behaviorevent.DayOf(v.now, v.zone)},
 	}
 	switch key.Board {
 	case hot:
@@ -79,6 +79,7 @@ func (v view) scoring(ctx context.Context, key boardKey) (scoring, error) {
 // Its newest day is after today only if the site's zone has moved west.
 func (v view) scoreHot(s *scoring) {
 	s.amount = lifetime + ` + CASE WHEN s.day >= @today THEN @extra::float8 * ` + clamped("s.day_#") + ` ELSE 0 END`
+	s.ceiling = `(` + s.amount + `)`
 	s.young = `a.published_at > @oldest`
 	s.args["extra"], s.args["oldest"] = v.formula.TodayMultiplier-1, v.now.Add(-v.formula.maxAge())
 	s.zero = -math.Log2(v.formula.TodayMultiplier)
@@ -89,7 +90,7 @@ func (v view) scoreHot(s *scoring) {
 func (v view) scoreTrending(s *scoring, mixed bool) {
 	halfLife, seconds := v.formula.halfLife(), float64(v.now.UnixMicro())/1e6
 	s.args["half_life"], s.args["seconds"], s.args["least"] = halfLife, seconds, leastTrend
-	s.enough = `points >= @least`
+	s.enough, s.ceiling = `points >= @least`, ""
 	past := `s.past_#`
 	if mixed {
 		past = `CASE WHEN s.half_life = @half_life THEN s.past_# ELSE past.# END`
@@ -145,13 +146,4 @@ func (v view) scoreTop(s *scoring, period, by string) {
 	s.join = `, LATERAL (SELECT ` + each("coalesce(sum(e.#::float8), 0) AS #") + ` FROM hotness.earlier_` + grain + `s e
 		WHERE s.` + grain + ` > @first AND e.article_id = s.article_id AND e.period BETWEEN @first AND least(@last, s.` + grain + ` - 1)) earlier`
 	s.amount = clamped(`earlier.# + CASE WHEN s.` + grain + ` BETWEEN @first AND @last THEN s.` + grain + `_# ELSE 0 END`)
-}
-
-// tierFor returns the lowest tier in which a row can have so many points.
-func (s *scoring) tierFor(points float64) int {
-	if s.tier == "" || points <= 0 {
-		return noFloor
-	}
-	const rounding = 1e-4
-	return int(math.Ceil(math.Log2(points/slices.Max(s.weights[:])) + s.zero - rounding))
 }
