@@ -27,3 +27,14 @@ func TestOnlyARealBacklogMakesAWindowWait(t *testing.T) {
 		assert.False(t, folding.patient(began), "the partition has moved away")
 	})
 }
+
+func TestSlowWindowsStretchTheNextWithinALimit(t *testing.T) {
+	t.Parallel()
+	for took, want := range map[time.Duration]time.Duration{time.Second: time.Second, 2 * time.Second: 6 * time.Second, time.Hour: 8 * time.Second} {
+		folding, other := newPace(time.Second, true, 4, nil), newPace(time.Second, false, 4, nil)
+		folding.took.Store(int64(took))
+		other.took.Store(int64(took))
+		assert.Equal(t, want, folding.interval())
+		assert.Equal(t, time.Second, other.interval())
+	}
+}
