@@ -141,5 +141,6 @@ func TestTopicsAreReplicatedAsFarAsTheClusterAllows(t *testing.T) {
 	assert.Equal(t, map[string]string{
 		"events": "2 of 3 copies, 7 days", "behavior.events": "2 of 3 copies, 7 days", "behavior.searches": "2 of 3 copies, 7 days",
 		"behavior.aggregates": "2 of 3 copies, 3 days", "article.changes": "2 of 3 copies, 1 days",
+		"installation": "2 of 3 copies, 0 days", // which is no limit
 	}, topics())
 }
