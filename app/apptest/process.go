@@ -63,7 +63,10 @@ func Spawn(t *testing.T, cmd *exec.Cmd) *Process {
 	}
 	require.NoError(t, cmd.Start())
 	p := &Process{Output: bufio.NewScanner(out), cmd: cmd, wait: sync.OnceValue(cmd.Wait)}
-	t.Cleanup(func() { _ = p.Stop() })
+	t.Cleanup(func() {
+		_ = p.Stop()
+		t.Logf("the hotboard at %s ended with %s", p.URL, cmd.ProcessState)
+	})
 	require.True(t, p.Output.Scan(), "hotboard did not start")
 	p.Client = NewClient(t, address.FindString(p.Output.Text()), AdminKey)
 	return p
