@@ -16,8 +16,8 @@ const (
 	// checkEvery is how often a board in demand is checked against the database.
 	checkEvery = 100 * time.Millisecond
 	// A board that is slow to make is checked less often, so that it takes at
-	// most a quarter of a core; but at least every slowestCheck.
-	restFactor   = 4
+	// most half of a core; but at least every slowestCheck.
+	restFactor   = 2
 	slowestCheck = 5 * time.Second
 	// grace is how long a board is served after its check should have ended.
 	grace = 400 * time.Millisecond

@@ -41,7 +41,7 @@ func (b *Bus) handle(msg *message.Message, s *subscription, sift bool) error {
 		}
 	}
 	b.metrics.delay.WithLabelValues(s.topic.Name).Observe(b.queue.now().Sub(oldest).Seconds())
-	s.pace.took.Store(int64(time.Since(began)))
+	s.pace.handled(began)
 	s.pace.recycle(windowBuffer(msg.Payload))
 	return nil
 }

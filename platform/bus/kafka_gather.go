@@ -31,7 +31,7 @@ func (g *gatherer) run() {
 func (g *gatherer) window(from int64) (next int64, open bool) {
 	w, began := g.begin(int(g.claim.Partition()), g.topicID, from), time.Now()
 	msg := &sarama.ConsumerMessage{Topic: g.claim.Topic(), Partition: g.claim.Partition()}
-	for timer, due := time.After(g.interval()), false; ; {
+	for timer, due := time.After(g.interval(began)), false; ; {
 		var offer chan<- *sarama.ConsumerMessage
 		records := g.claim.Messages()
 		if g.full(w) {

@@ -2,7 +2,6 @@ package bus
 
 import (
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -17,8 +16,6 @@ const (
 	behindAge     = time.Second
 	// patience is the longest that a folding consumer gathers while another is behind.
 	patience = 10 * time.Second
-	// maxStretch is how many times longer it gathers at most while its windows are slow.
-	maxStretch = 8
 )
 
 // A pace says when a subscription's windows close, and holds their spare buffers.
@@ -28,8 +25,7 @@ type pace struct {
 	limit   int // of a window, in bytes
 	backlog *backlog
 	spare   sync.Pool // of *windowBuffer
-	// took is how long the last window took to handle.
-	took atomic.Int64
+	strain  strain
 }
 
 func newPace(gather time.Duration, folds bool, lanes int, backlog *backlog) *pace {
@@ -40,14 +36,16 @@ func newPace(gather time.Duration, folds bool, lanes int, backlog *backlog) *pac
 	return p
 }
 
-// interval returns the least time between two windows of a lane. When they take
-// longer to handle than to gather, the pace cannot be kept anyway, and larger
-// windows leave the database time for the rest of its work.
-func (p *pace) interval() time.Duration {
-	if took := time.Duration(p.took.Load()); p.folds && took > p.gather {
-		return min(3*took, maxStretch*p.gather)
+// interval returns the least time from the start of one window of a lane to the next.
+func (p *pace) interval(began time.Time) time.Duration {
+	return max(p.gather, p.strain.restsUntil().Sub(began))
+}
+
+// handled notes a window that was handled from began until now.
+func (p *pace) handled(began time.Time) {
+	if p.folds {
+		p.strain.add(began, p.gather)
 	}
-	return p.gather
 }
 
 func (p *pace) full(w windowBuffer) bool { return len(w) >= p.limit }

@@ -28,13 +28,24 @@ func TestOnlyARealBacklogMakesAWindowWait(t *testing.T) {
 	})
 }
 
-func TestSlowWindowsStretchTheNextWithinALimit(t *testing.T) {
+func TestOnlyLastingOverloadEarnsOneLongWindow(t *testing.T) {
 	t.Parallel()
-	for took, want := range map[time.Duration]time.Duration{time.Second: time.Second, 2 * time.Second: 6 * time.Second, time.Hour: 8 * time.Second} {
-		folding, other := newPace(time.Second, true, 4, nil), newPace(time.Second, false, 4, nil)
-		folding.took.Store(int64(took))
-		other.took.Store(int64(took))
-		assert.Equal(t, want, folding.interval())
-		assert.Equal(t, time.Second, other.interval())
-	}
+	synctest.Test(t, func(t *testing.T) {
+		p := newPace(time.Second, true, 4, nil)
+		after := func(took time.Duration) time.Duration {
+			began := time.Now()
+			time.Sleep(took)
+			p.handled(began)
+			return p.interval(time.Now())
+		}
+		assert.Equal(t, time.Second, after(time.Hour), "one stall")
+		assert.Equal(t, time.Second, after(0))
+
+		for range 8 {
+			assert.Equal(t, time.Second, after(2*time.Second))
+		}
+		assert.Equal(t, 8*time.Second, after(2*time.Second))
+		time.Sleep(8 * time.Second)
+		assert.Equal(t, time.Second, after(5*time.Second), "the long window")
+	})
 }

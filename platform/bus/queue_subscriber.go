@@ -52,7 +52,7 @@ func (s queueSubscriber) readLane(ctx context.Context, topic string, lane int, w
 		case more:
 			s.queue.ring(name)
 		default:
-			next = began.Add(s.interval())
+			next = began.Add(s.interval(began))
 		}
 	}
 }
