@@ -137,9 +137,7 @@ func articleOf(r *row, asOf time.Time) (article, error) {
 }
 
 // A catalogueImport counts the articles that were stored.
-type catalogueImport struct {
-	created, updated, counted int
-}
+type catalogueImport struct{ created, updated, counted int }
 
 func (run *catalogueImport) send(ctx context.Context, c *Client, batch []article, onlyCheck bool) error {
 	query := fmt.Sprintf("?dry_run=%t", onlyCheck)

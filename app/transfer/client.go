@@ -25,8 +25,6 @@ const (
 	attempts = 60
 	// callTimeout leaves time to delete a large import.
 	callTimeout = 10 * time.Minute
-	// connections is the most calls at once.
-	connections = 8
 )
 
 var passing = []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
@@ -42,8 +40,7 @@ type Client struct {
 // Connect returns a client once the server has answered it. A wrong address or key fails at once.
 func Connect(ctx context.Context, url, key string) (*Client, error) {
 	c := &Client{url: strings.TrimSuffix(url, "/"), key: key, http: &http.Client{
-		Timeout:   callTimeout,
-		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: connections, IdleConnTimeout: time.Second},
+		Timeout: callTimeout,
 		// A redirect would turn a POST into a GET, which succeeds and stores nothing.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}

@@ -137,26 +137,8 @@ func (m *Module) enterHistory(ctx context.Context, tx pgx.Tx, run *importRun, ch
 		}
 		changes.add(e.article, e.signal, at, 1)
 	}
-	if err := noteTurns(ctx, tx, &run.progress, stateful); err != nil {
-		return err
-	}
-	return m.settleStates(ctx, tx, changes, stateful)
-}
-
-// noteTurns counts the events that will add nothing to their state's count, so that a report can account for them.
-func noteTurns(ctx context.Context, tx pgx.Tx, progress *importProgress, events []*event) error {
-	_, states, err := loadStates(ctx, tx, events)
-	for i, s := range states {
-		e, on := events[i], events[i].action == turnOn
-		switch {
-		case e.at < s.newest || on == s.active:
-			progress.Unchanged++
-		case !on:
-			progress.Undone++
-		}
-		if e.at >= s.newest {
-			s.active, s.newest = on, e.at
-		}
-	}
+	made, err := m.turn(ctx, tx, changes, stateful)
+	run.progress.Unchanged += made.unchanged
+	run.progress.Undone += made.undone
 	return err
 }

@@ -70,9 +70,10 @@ func (m *Module) settleStates(ctx context.Context, tx pgx.Tx, changes *ledger, e
 	for {
 		n := slices.IndexFunc(events, func(e *event) bool { return e.action == erase })
 		if n < 0 {
-			return m.turn(ctx, tx, changes, events)
+			_, err := m.turn(ctx, tx, changes, events)
+			return err
 		}
-		if err := m.turn(ctx, tx, changes, events[:n]); err != nil {
+		if _, err := m.turn(ctx, tx, changes, events[:n]); err != nil {
 			return err
 		}
 		undone, err := m.erase(ctx, tx, changes.lane, events[n])
@@ -86,22 +87,27 @@ func (m *Module) settleStates(ctx context.Context, tx pgx.Tx, changes *ledger, e
 	}
 }
 
-func (m *Module) turn(ctx context.Context, tx pgx.Tx, changes *ledger, events []*event) error {
-	events, err := m.dropErased(ctx, tx, events)
+// turns counts the events that changed no count, and those that took one back.
+type turns struct{ unchanged, undone int64 }
+
+func (m *Module) turn(ctx context.Context, tx pgx.Tx, changes *ledger, events []*event) (made turns, err error) {
+	events, err = m.dropErased(ctx, tx, events)
 	if err != nil {
-		return err
+		return made, err
 	}
 	states, ofEvent, err := loadStates(ctx, tx, events)
 	if err != nil {
-		return err
+		return made, err
 	}
 	var undone []state
 	for i, e := range events {
-		s := ofEvent[i]
+		s, on := ofEvent[i], e.action == turnOn
+		if e.at < s.newest || on == s.active {
+			made.unchanged++
+		}
 		if e.at < s.newest {
 			continue
 		}
-		on := e.action == turnOn
 		switch {
 		case on && !s.active:
 			at := m.momentOf(e.at)
@@ -116,9 +122,10 @@ func (m *Module) turn(ctx context.Context, tx pgx.Tx, changes *ledger, events []
 		s.active, s.newest, s.changed = on, e.at, true
 	}
 	if err := storeStates(ctx, tx, states); err != nil {
-		return err
+		return made, err
 	}
-	return takeBack(ctx, tx, changes, undone)
+	made.undone = int64(len(undone))
+	return made, takeBack(ctx, tx, changes, undone)
 }
 
 // loadStates returns the states that events touch, in the order of the table's index, and each event's own.

@@ -71,10 +71,10 @@ func (m *Module) createRule(ctx context.Context, in *struct{ Body newRule }) (*h
 		return nil, err
 	}
 	created, err := m.editRule(ctx, "rule.created", `
-		INSERT INTO hotness.rules (`+ruleColumns+`) SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $15
-		WHERE $1 = $13 OR (SELECT count(*) FROM hotness.rules WHERE kind <> $13 AND (expires_at IS NULL OR expires_at > $11)) < $14`,
+		INSERT INTO hotness.rules (`+ruleColumns+`) SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13
+		WHERE $1 = $14 OR (SELECT count(*) FROM hotness.rules WHERE kind <> $14 AND (expires_at IS NULL OR expires_at > $11)) < $15`,
 		n.Kind, n.Position, n.Factor, n.PerAuthor, n.ArticleID, n.Board, n.Channel, n.StartsAt, n.ExpiresAt, n.Note,
-		now, httpapi.CallerOf(ctx).Name, takedown, maxRules, n.SiteOnly)
+		now, httpapi.CallerOf(ctx).Name, n.SiteOnly, takedown, maxRules)
 	switch {
 	case err != nil:
 		return nil, err
