@@ -22,6 +22,7 @@ import (
 const erasureLock = `hashtext('hotboard erasure')`
 
 // awaitErasures waits for those in progress, and holds off others until tx ends.
+// A caller that locks a lane must do so before, as an erasure does.
 func awaitErasures(ctx context.Context, tx pgx.Tx) error {
 	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock_shared(`+erasureLock+`)`); err != nil {
 		return fmt.Errorf("wait for erasures: %w", err)

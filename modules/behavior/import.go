@@ -155,11 +155,3 @@ func eraseImported(ctx context.Context, db postgres.Querier, reader readerHash, 
 		DELETE FROM behavior.imported WHERE reader = $1 AND reader <> 0`, markOf(reader), erasedAt)
 	return err
 }
-
-// holdErasures makes erasures wait until tx ends. A lane must be locked before, as an erasure does.
-func holdErasures(ctx context.Context, tx pgx.Tx) error {
-	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock_shared(`+erasureLock+`)`); err != nil {
-		return fmt.Errorf("wait for erasures: %w", err)
-	}
-	return nil
-}

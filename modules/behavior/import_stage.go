@@ -71,7 +71,7 @@ func (m *Module) parseHistory(body []byte) ([]event, error) {
 }
 
 func (m *Module) stage(ctx context.Context, tx pgx.Tx, run *importRun, events []event) error {
-	if err := holdErasures(ctx, tx); err != nil {
+	if err := awaitErasures(ctx, tx); err != nil {
 		return err
 	}
 	erased, err := erasedBefore(ctx, m, tx, events, func(e event) ([]byte, int64) { return e.reader, e.at })

@@ -47,7 +47,7 @@ func (m *Module) step(ctx context.Context, tx pgx.Tx, run *importRun) error {
 	if err != nil {
 		return err
 	}
-	if err := holdErasures(ctx, tx); err != nil {
+	if err := awaitErasures(ctx, tx); err != nil {
 		return err
 	}
 	events, err := takeStaged(ctx, tx, run)
